@@ -52,7 +52,7 @@ void emit(int level) {}
 struct ops { int (*rd)(void); };
 static int my_rd(void) { return 0; }
 struct ops o = { .rd = my_rd };
-// ^ references ops, my_rd
+// ^ references ops, ops.rd, my_rd
 void f(void) { LOG(1); }
 // ^ calls log.h::LOG
 void g(int (*my_rd)(void)) { my_rd(); }
@@ -254,3 +254,161 @@ void run(geo::Point p, Dot d, geo::Point::Part part, std::vector<geo::Point> all
   // ^ nothing
 }
 """)
+
+
+def test_operators_are_used_by_objects_but_not_by_pointers(check):
+    check("""
+#- vec.hpp
+struct Vec {
+  Vec operator+(const Vec& other) const;
+  Vec operator-() const { return *this; }
+  Vec operator-(const Vec& other) const { return other; }
+  int operator[](int row, int column) { return 0; }
+  bool operator==(const Vec&) const = default;
+  Vec& operator++() { return *this; }
+  Vec operator++(int) { return *this; }
+  explicit operator bool() const { return true; }
+  operator double() const { return 0; }
+  void flip() {}
+};
+struct Handle { Vec* operator->() { return nullptr; } Vec& operator*(); };
+struct Cursor { Vec operator*(); Cursor& operator++(); bool operator!=(Cursor); };
+struct Path { Cursor begin(); Cursor end(); Vec* first; Handle last; };
+inline Vec operator*(double scale, const Vec& vec) { return vec; }
+inline std::ostream& operator<<(std::ostream& out, const Vec& vec) { return out; }
+inline Vec operator""_km(long double) { return {}; }
+inline void scale(double by) {}
+#- vec.cpp
+#include "vec.hpp"
+Vec Vec::operator+(const Vec& other) const { return other; }
+void use(Vec a, Vec b, Vec* p, Vec* q, Handle handle, Path& path, int n) {
+  a + b; -a; a[1, 2];
+  // ^ references Vec.operator+, vec.hpp::Vec.operator-(), vec.hpp::Vec.operator[]
+  a != b; a++;
+  // ^ references vec.hpp::Vec.operator==, vec.hpp::Vec.operator++(int)
+  2.0 * a; std::cout << n << a; 3.0_km;
+  // ^ references vec.hpp::operator*, vec.hpp::operator<<, vec.hpp::operator""_km
+  p + 1; p == q; p++; p[0]; if (p) {} std::cout << p << &a; n - 1; p->flip();
+  // ^ references
+  *p - q[0];
+  // ^ references vec.hpp::Vec.operator-(Vec&)
+  path.first == p; if (path.first) {}
+  // ^ references vec.hpp::Path.first
+  path.last->flip();
+  // ^ references vec.hpp::Path.last, vec.hpp::Handle.operator->
+  if (a) {}
+  // ^ references vec.hpp::Vec.operator bool
+  scale(a);
+  // ^ references vec.hpp::Vec.operator double
+  double length = b;
+  // ^ references vec.hpp::Vec.operator double
+  for (auto step : path) {}
+  // ^ references vec.hpp::Path.begin, vec.hpp::Path.end
+  // ^ references vec.hpp::Cursor.operator*, vec.hpp::Cursor.operator++, vec.hpp::Cursor.operator!=
+  auto flip = &Vec::flip;
+  // ^ references vec.hpp::Vec, vec.hpp::Vec.flip
+  (p->*flip)();
+  // ^ calls vec.hpp::Vec.flip
+}
+""")
+
+
+def test_designators_name_fields(check):
+    check("""
+#- ops.c
+struct point { int x, y; };
+struct ops { int x; struct point origin; int (*read)(void); };
+static const struct ops all[] = {
+  { .x = 1 },
+  // ^ references ops.x
+  [2] = { .origin = { .x = 1 }, .read = 0 },
+  // ^ references ops.origin, point.x, ops.read
+  { .origin.y = 2 },
+  // ^ references ops.origin, point.y
+};
+int at(void) { return offsetof(struct ops, read) + ((struct point){ .y = 1 }).y; }
+// ^ references ops, ops.read, point, point.y
+#- pen.cpp
+struct Pen { int width; int color; };
+void draw(Pen pen);
+Pen make() {
+  draw({.width{1}, .color{2}});
+  // ^ references Pen.width, Pen.color
+  std::vector<Pen> pens = {{.color = 1}};
+  // ^ references Pen, Pen.color
+  return {.width = 1};
+  // ^ references Pen.width
+}
+""")
+
+
+def test_c23_parses_whole(project, check):
+    check("""
+#- new.c
+struct pen { int width; };
+struct pen *make(void) { return nullptr; }
+enum size : unsigned char { SMALL [[deprecated]] = 1'000 };
+constexpr unsigned _BitInt(12) mask = 0b11uwb;
+static const char logo[] = {
+#embed "logo.png" limit(4)
+};
+[[nodiscard("why")]] int run(int, ...) {
+  auto pen = make();
+  typeof_unqual(*pen) copy = *pen;
+  int *one = &(static int){1}, none[2] = {};
+  static_assert(sizeof(int));
+  return copy.width;
+  // ^ references pen.width
+done:
+}
+""")
+    assert not project.index().data["partly_parsed"]
+    assert {"new.c::size.SMALL", "new.c::mask", "new.c::logo", "new.c::run"} <= set(project.symbols())
+
+
+def test_cpp26_parses_whole_and_modules_make_names_visible(project, check):
+    check(r"""
+#- ink.cppm
+export module art:ink;
+export inline bool wet(int) { return true; }
+#- art.ixx
+module;
+#include <vector>
+export module art;
+export import :ink;
+import std;
+export struct Pen {
+  void lift() {}
+  template <class Self> void park(this Self&& self, int) { self.lift(); }
+  // ^ calls Pen.lift
+  void park(this const Pen& self) {}
+  void snap() = delete("fragile");
+  consteval { wet(1); }
+};
+export {
+  template <class... T> auto first(T... all) -> T...[0] { return all...[0]; }
+}
+template <class... T> class Box { friend T...; };
+template <template <class> concept C> struct [[=1]] Kind {};
+module :private;
+#- other.cpp
+bool wet(int) { return false; }
+#- main.cpp
+import art;
+// ^ imports art.ixx
+int draw(Pen pen, int n) pre(wet(n)) post(r: r > 0) {
+  // ^ calls ink.cppm::wet
+  if consteval { pen.park(1); } else { pen.lift(); }
+  // ^ calls art.ixx::Pen.park(Self&&,int), art.ixx::Pen.lift
+  auto twice = [] [[nodiscard]] (this auto self, int n) static { return n; };
+  auto once = [] mutable -> int { return auto(1uz); };
+  auto [head [[maybe_unused]], ...rest] = first(U"\N{DIGIT ONE}\x{31}");
+  constexpr auto info = ^^Pen, number = ^^int;
+  typename [:info:] copy = pen;
+  template for (auto item : rest) { contract_assert(wet(item)); }
+  // ^ calls ink.cppm::wet
+  static_assert(true, first());
+done:
+}
+""")
+    assert not project.index().data["partly_parsed"]

@@ -156,3 +156,191 @@ class A {
   }
 }
 """)
+
+
+SHOP = """
+#- Shop.cs
+class Address { public string City { get; set; } public string Name { get; set; } }
+class Line { public int Count { get; set; } public Address To { get; set; } }
+interface INamed { string Name { get; } }
+class Order : INamed {
+  public string Name { get; set; }
+  // ^ overrides INamed.Name
+  public Address Home { get; set; }
+  public List<Line> Lines { get; set; }
+  public Dictionary<string, Line> ByCode { get; set; }
+}
+record Quote(int Net, Address To);
+class CacheAttribute : Attribute { public string Name { get; set; } }
+"""
+
+
+def test_initializers_and_named_arguments_use_the_members_of_the_expected_type(check):
+    check(
+        SHOP
+        + """
+#- Use.cs
+class Use {
+  string Name, City;
+  [Cache(Name = "a"), Display(City = "b")]
+  // ^ references Shop.cs::CacheAttribute, Shop.cs::CacheAttribute.Name
+  async Task<Order> Make() {
+    return new() {
+      Home = { Name = "a" },
+      // ^ references Shop.cs::Order.Home, Shop.cs::Address.Name
+      Lines = [new() { To = new() { City = "b" } }],
+      // ^ references Shop.cs::Order.Lines, Shop.cs::Line.To, Shop.cs::Address.City
+      ByCode = { ["a"] = new() { Count = 1 }, { "b", new() { To = null } } },
+      // ^ references Shop.cs::Order.ByCode, Shop.cs::Line.Count, Shop.cs::Line.To
+    };
+  }
+  IEnumerable<Line> Each(int n) { yield return n switch { 1 => new() { Count = 1 }, _ => null }; }
+  // ^ references Shop.cs::Line, Shop.cs::Line.Count
+  Quote Price(Quote old) => old ?? new(
+    Net: 1,
+    // ^ references Shop.cs::Quote.Net
+    To: (old with { To = new() { Name = nameof(Order.Lines) } }).To);
+    // ^ references Shop.cs::Quote.To, Shop.cs::Address.Name, Shop.cs::Order, Shop.cs::Order.Lines
+  object Other() => Send(Name: 1, new Outside { City = 2 });
+  // ^ references
+}
+"""
+    )
+
+
+def test_patterns_queries_and_anonymous_types_have_types(check):
+    check(
+        SHOP
+        + """
+#- Use.cs
+class Use {
+  string Name;
+  void Run(Order order, object any, Quote quote, IQueryable<Order> all, (Line First, int N) pair) {
+    _ = order switch { { Home.Name: "a", Lines: [{ To: { City: var city } to }] } => to, _ => null };
+    // ^ references Shop.cs::Order.Home, Shop.cs::Address.Name, Shop.cs::Order.Lines, Shop.cs::Line.To
+    // ^ references Shop.cs::Address.City
+    _ = any is Line and not { Count: 0 } || quote is (_, { Name: "b" });
+    // ^ references Shop.cs::Line, Shop.cs::Line.Count, Shop.cs::Address.Name
+    var (_, target) = quote; _ = target.City + pair.First.Count;
+    // ^ references Shop.cs::Address.City, Shop.cs::Line.Count
+    var rows = all.Select(o => new { o.Name, Where = o.Home });
+    _ = rows.Where(row => row.Name == row.Where.City);
+    // ^ references Shop.cs::Order.Name, Shop.cs::Address.City
+    var groups = from o in all from l in o.Lines group l by o.Home into g
+      select new { Town = g.Key.City, Sum = g.Sum(l => l.Count), Top = g.First() };
+      // ^ references Shop.cs::Address.City, Shop.cs::Line.Count
+    _ = groups.First().Top.To;
+    // ^ references Shop.cs::Line.To
+    _ = order.Lines.Count(l => l.To != null) + all.SelectMany(o => o.Lines, (o, l) => o).First().Name;
+    // ^ references Shop.cs::Order.Lines, Shop.cs::Line.To, Shop.cs::Order.Name
+    Find(o => o.Home == null);
+    // ^ references Shop.cs::Order.Home
+  }
+  void Find(Expression<Func<Order, bool>> filter) {}
+}
+"""
+    )
+
+
+def test_what_the_language_calls(check):
+    check("""
+#- Money.cs
+class Money {
+  public static Money operator +(Money a, Money b) => a;
+  public static Money operator *(int n, Money b) => b;
+  public static Money operator -(Money a) => a;
+  public static bool operator ==(Money a, Money b) => true;
+  public void operator -=(Money b) {}
+  public static implicit operator Money(int n) => null;
+  public static explicit operator string(Money a) => "";
+  public void Deconstruct(out int units, out Purse purse) {}
+}
+class Result<T> { public static implicit operator Result<T>(T value) => null; }
+class Purse {
+  public Money this[int i] => null;
+  public Money this[string code] => null;
+  public void Add(Money money) {}
+  public Cursor GetEnumerator() => null;
+  public void Dispose() {}
+  void Dispose(bool all) {}
+  public ValueTask DisposeAsync() => default;
+}
+class Cursor { public bool MoveNext() => true; public Money Current { get; } }
+#- Use.cs
+class Use {
+  async Task<Result<Money>> Run(Money a, Money b, Purse purse, int n) {
+    _ = 2 * -a == null;
+    // ^ references Money.cs::Money.operator *, Money.cs::Money.operator -, Money.cs::Money.operator ==
+    a += b; a -= b;
+    // ^ references Money.cs::Money.operator +, Money.cs::Money.operator -=
+    _ = "sum" + a + (n * 2) + ((object)a == b);
+    // ^ references
+    a = n; _ = (string)b;
+    // ^ references Money.cs::Money.operator Money, Money.cs::Money.operator string
+    purse.Add(5);
+    // ^ references Money.cs::Money.operator Money
+    purse.Add(a); _ = purse?["eur"];
+    // ^ references Money.cs::Purse.this[](string)
+    using (purse) {}
+    // ^ references Money.cs::Purse.Dispose()
+    await using var other = new Purse { a };
+    // ^ references Money.cs::Purse.DisposeAsync, Money.cs::Purse.Add
+    foreach (var (units, owner) in purse) owner.Add(a);
+    // ^ references Money.cs::Purse.GetEnumerator, Money.cs::Cursor.MoveNext, Money.cs::Cursor.Current
+    // ^ references Money.cs::Money.Deconstruct
+    // ^ calls Money.cs::Purse.Add
+    return a;
+    // ^ references Money.cs::Result.operator Result<T>
+  }
+}
+""")
+
+
+def test_csharp_15_parses_whole(project, check):
+    check("""
+#- Pen.cs
+public closed record class Tool;
+public partial class Pen {
+  public partial Pen(int width);
+  public void Lift() {}
+  public Pen Spare { get { field.Lift(); return field; } set => field = value; }
+  // ^ calls Pen.Lift
+}
+public partial class Pen { public partial Pen(int width) {} }
+public union Item(Pen, Tool) { public void Drop() {} }
+public static class PenTools {
+  extension(Pen pen) {
+    public void Park() { pen.Lift(); }
+    // ^ calls Pen.Lift
+    public Pen Twin => pen;
+    public Pen this[int n] => pen;
+    public static Pen Make() => null;
+    public static Pen operator +(Pen a, Pen b) => a;
+  }
+  extension<T>(IEnumerable<T> all) { public T Second => default; public T Pick() => default; }
+  extension(HttpContext context) { public Pen Pen => null; }
+}
+#- run.cs
+#!/usr/bin/env dotnet
+#:package Spectre.Console@0.49
+delegate void Edit(ref Pen pen);
+class Desk {
+  int outer;
+  void Tidy(Pen pen, Item item, HttpContext context, List<int> numbers) {
+    pen.Park(); PenTools.Park(Pen.Make()); item.Drop();
+    // ^ calls Pen.cs::PenTools.Park, Pen.cs::PenTools.Make, Pen.cs::Item.Drop
+    pen?.Spare = pen.Twin + pen[0] + context.Pen;
+    // ^ references Pen.cs::Pen.Spare, Pen.cs::PenTools.Twin, Pen.cs::PenTools.this[], Pen.cs::PenTools.operator +
+    // ^ references Pen.cs::PenTools.Pen
+    List<Pen> pens = [with(capacity: 2), new(1)];
+    // ^ calls Pen.cs::Pen.Pen#2
+    pens.Second.Lift(); pens.Pick().Park();
+    // ^ calls Pen.cs::Pen.Lift, Pen.cs::PenTools.Pick, Pen.cs::PenTools.Park
+    Edit edit = (ref p) => p.Lift();
+    // ^ calls Pen.cs::Pen.Lift
+    outer: while (true) { _ = nameof(List<>) + numbers.Twin; break outer; }
+    // ^ references
+  }
+}
+""")
+    assert not project.index().data["partly_parsed"]

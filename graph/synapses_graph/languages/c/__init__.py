@@ -10,6 +10,7 @@ from synapses_graph.languages.terms import CallFilter
 from synapses_graph.model import SymbolKind
 
 _HEADER_EXTENSIONS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp", ".cuh")
+_MODULE_EXTENSIONS = (".cppm", ".ixx", ".ccm", ".cxxm", ".mpp")
 _CPP_ONLY_SYNTAX = re.compile(
     r"(?m)^\s*(?:class +\w[\w ()]*(?:[:{;]|$)|namespace\b[\w :]*(?:\{|$)|template *<|using \w|(?:public|private):"
     r"|# *include *<\w+>|(?:struct|union) +\w[\w ]*(?:\bfinal\s*\{|:)|enum +(?:class|struct)\b"
@@ -21,6 +22,11 @@ _LIBC_FUNCTION_NAME = re.compile(
     r"(?:str|mem|wcs)[a-z]+(?:_[rs])?|[a-z]*(?:printf|scanf|alloc)|f?(?:open|close|read|write|stat|seek|tell|flush|puts|gets)"
     r"|free|abort|exit|assert|time|sleep|getenv|getopt|basename|qsort|is[a-z]{5}|to(?:lower|upper)|select|poll|send|recv"
 )
+
+
+def module_key(name: str) -> str:
+    """Return the key of the file that declares a C++ module or one of its partitions."""
+    return f"c++ module {name}"
 
 
 class C(Language):
@@ -52,6 +58,9 @@ class C(Language):
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
         """The build's include paths are unknown, so choose the nearest file whose path ends in the included name."""
+        if not specifier.startswith(('"', "<")):
+            units = sorted(files.lookup(module_key(specifier)), key=lambda path: path_proximity(importer, path))
+            return Module((units[-1],), is_guess=len(units) > 1) if units else ExternalModule(has_stub=False)
         name, is_quoted = specifier[1:-1], specifier.startswith('"')
         paths = files.lookup(f"c file {name.rpartition('/')[2]}")
         if is_quoted and join_path(importer, name) in paths:
@@ -76,7 +85,11 @@ class C(Language):
 
 class Cpp(C):
     name = "c++"
-    file_extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_HEADER_EXTENSIONS[1:])
+    file_extensions = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".ino", *_MODULE_EXTENSIONS, *_HEADER_EXTENSIONS[1:])
     grammar = "tree_sitter_cpp.language"
     queries = ("query.scm", "cpp.scm")
     has_overloads = has_argument_dependent_lookup = True
+    rewritten_operators: ClassVar = {
+        "operator!=": "operator==",
+        **dict.fromkeys(("operator<", "operator>", "operator<=", "operator>="), "operator<=>"),
+    }

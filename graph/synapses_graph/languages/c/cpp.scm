@@ -16,3 +16,20 @@
 
 [(new_expression) (compound_literal_expression) (field_initializer)] @call
 (qualified_identifier) @reference.value
+
+[
+  (binary_expression) (unary_expression) (update_expression) (assignment_expression) (pointer_expression "*")
+] @operation
+(subscript_expression) @subscript
+(field_expression argument: (_) @arrow "->")
+(literal_suffix) @literal.suffix
+[
+  (condition_clause value: (_) @condition) (conditional_expression condition: (_) @condition)
+  (for_statement condition: (_) @condition)
+]
+(cast_expression type: (_) @type value: (_) @cast)
+(call_expression
+  function: (template_function name: (_) @name arguments: (template_argument_list . (_) @type))
+  arguments: (argument_list . (_) @cast)
+  (#eq? @name "static_cast"))
+(declaration type: (_) @type declarator: (init_declarator value: (_) @initial.value) @declarator)

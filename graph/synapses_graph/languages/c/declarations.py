@@ -7,14 +7,27 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten_if_branches
+from synapses_graph.languages.blocks.definitions import DeclaredParameter
+from synapses_graph.languages.c import module_key
 from synapses_graph.languages.c.defines import MacroDefinitions, find_linkage_specifiers, find_token_pasting_affixes
+from synapses_graph.languages.c.implicit_uses import CImplicitUses
 from synapses_graph.languages.c.macro_rewriting import TEST_MACRO, make_parsable
+from synapses_graph.languages.c.new_syntax import rewrite_new_syntax
 from synapses_graph.languages.c.tokens import blank_raw_strings
 from synapses_graph.languages.c.values import Declarator, read_declarator
-from synapses_graph.languages.c.variables import CVariables, has_storage_class
+from synapses_graph.languages.c.variables import has_storage_class
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import CONSTRUCTOR, NAME_MACROS_KEY, WEAK_SPECIFIER, Declaration, Op, package_key
+from synapses_graph.languages.facts import (
+    CONSTRUCTOR,
+    EXPLICIT_CONVERSION,
+    IMPLICIT_CONVERSION,
+    NAME_MACROS_KEY,
+    WEAK_SPECIFIER,
+    Declaration,
+    Op,
+    package_key,
+)
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope, ScopeKind
@@ -24,16 +37,18 @@ _CALL_IN_TEXT = re.compile(rb'"(?:\\.|[^"\\\n])*"|/\*.*?\*/|//[^\n]*|(?<![\w.>#:
 _NON_CALL_KEYWORDS = frozenset({"if", "while", "for", "switch", "return", "sizeof", "defined", "else", "do"})
 _NON_LINUX_PATH = re.compile(r"[/_-](?:win|win32|windows|darwin|mac|vms)[./]")
 _FUNCTION_DEFINING_MACRO = re.compile(rb"(?:static\s+)?(_*[A-Z][A-Z0-9_]{2,})\s*\(\s*(\w+)\s*\)\s*\{")
+_EXPLICIT_OBJECT = re.compile(rb"\(this ").match
 _MAX_LEADING_MACRO_BYTES = 400
 
 
-class CExtractor(CVariables):
+class CExtractor(CImplicitUses):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = blank_raw_strings(self.source)
         self._flattened = flatten_if_branches(self._original_source)
         self._defines = MacroDefinitions(self._original_source)
-        self.source = make_parsable(self._flattened.source, self._defines.attribute_macros())
+        self._rewritten = rewrite_new_syntax(self._flattened.source, is_cpp=language.has_overloads)
+        self.source = make_parsable(self._rewritten.source, self._rewritten.code, self._defines.attribute_macros())
         self._prototypes: dict[tuple[Scope, str], list[Declaration]] = defaultdict(list)
         self._types_by_node: dict[int, DefinitionDraft] = {}
         self._extension_scopes: dict[tuple[Scope, str], Scope] = {}
@@ -47,7 +62,13 @@ class CExtractor(CVariables):
             self.use_shared_imports(package)
 
     def after_first_pass(self) -> None:
-        for start, end in self._flattened.dropped_branches:
+        for unit in self._rewritten.modules:
+            if unit.is_import:
+                self._sites.append((EdgeKind.IMPORTS, 0, unit.line, self.table.add(Op.MODULE, unit.name)))
+                self.drafts[0].wildcards.append(self.lazy_value(partial(self.table.add, Op.MODULE, unit.name)))
+            else:
+                self.lookup_entries.append((module_key(unit.name), self.path))
+        for start, end in (*self._flattened.dropped_branches, *self._rewritten.hidden_calls):
             line = self._original_source.count(b"\n", 0, start) + 1
             self._add_calls_in_text(self.owner_at(line), start, end, line, set())
 
@@ -196,6 +217,16 @@ class CExtractor(CVariables):
         self._types_by_node[node.id] = draft
         self.open_type(draft, node, bases)
 
+    def parameters(self, function: Node) -> list[DeclaredParameter]:
+        """An explicit object parameter whose type is deduced holds an instance of the method's own class."""
+        parameters = super().parameters(function)
+        if parameters and self.has_explicit_object(function):
+            if function.type == "lambda_expression":
+                return parameters[1:]
+            if parameters[0].type_text.rstrip("&") in ("auto", *dict(self.type_parameters(function))):
+                parameters[0].typed_value = self.this
+        return parameters
+
     def lower_struct_specifier(self, node: Node) -> int:
         draft = self._types_by_node.get(node.id)
         return self.table.symbol(draft.ordinal) if draft else self.lower(child(node, "name"))
@@ -269,6 +300,26 @@ class CExtractor(CVariables):
         outer = self.scope
         self.enter_function(draft, node)
         self._read_linkage(draft, node, outer)
+        draft.declaration.takes_receiver = self.has_explicit_object(node)
+        if self.language.has_overloads and (text.startswith("operator") or text in ("begin", "end")):
+            self._publish_operator(draft, node, owner, is_cast=is_cast)
+
+    def has_explicit_object(self, function: Node) -> bool:
+        first = child(self.function_declarator(function), "parameters")
+        return first is not None and bool(_EXPLICIT_OBJECT(self._flattened.source, first.start_byte))
+
+    def _publish_operator(self, draft: DefinitionDraft, node: Node, owner: DefinitionDraft, *, is_cast: bool) -> None:
+        name, owner_name = draft.definition.name, owner.definition.qualified_name.rpartition(".")[2]
+        if is_cast:
+            is_explicit = bool(children_of_type(node, "explicit_function_specifier"))
+            self.publish_operator(
+                draft.ordinal, EXPLICIT_CONVERSION if is_explicit else IMPLICIT_CONVERSION, [owner_name]
+            )
+            return
+        is_in_namespace = owner.declaration.is_extension and owner_name.islower()
+        is_free = draft.definition.kind is SymbolKind.FUNCTION or is_in_namespace
+        types = [re.split(r"\W", text)[0] for text in draft.declaration.parameter_types if is_free]
+        self.publish_operator(draft.ordinal, name, dict.fromkeys(types) if draft.ordinal > 0 else ())
 
     def on_declaration(self, node: Node, _: Captures) -> None:
         outer = self.scope

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from synapses_graph.languages.blocks.conditionals import Span
 from synapses_graph.languages.c.attributes import find_attribute_spans
-from synapses_graph.languages.c.tokens import COMMENT_PATTERN, blank_non_code
+from synapses_graph.languages.c.tokens import COMMENT_PATTERN
 from synapses_graph.languages.grammar import blank_out
 
 _MACRO_NAME = rb"\b_*[A-Z][A-Z0-9_]{2,}\b"
@@ -55,8 +55,8 @@ _MULTILINE_DEFINE = re.compile(rb"(?m)^[ \t]*#[ \t]*define(?:[^\n]*\\\n)+[^\n]*"
 _EMPTY_DEFINE = re.compile(rb"(#[ \t]*define[ \t]+\w+(?:\([\w, .]*\))?)([ \t]+)(?=\r?\n)")
 # This matches a call that cannot be a declaration: after an operator, or in capitals at the start of a line.
 _UNAMBIGUOUS_CALL = re.compile(
-    rb"(?m)(?:(?:[=(!?]|\breturn|\w, ) ?&?(?!sizeof|alignof|void|decltype|typeid)\w+|^[ \t]*%s)(?=(\((?:[^()]|%s)*\)))"
-    % (_MACRO_NAME, _CALL_ARGS)
+    rb"(?m)(?:(?:[=(!?]|\breturn|\w, ) ?&?(?!sizeof|alignof|offsetof|void|decltype|typeid)\w+|^[ \t]*%s)"
+    rb"(?=(\((?:[^()]|%s)*\)))" % (_MACRO_NAME, _CALL_ARGS)
 )
 _TYPE_NAME = rb"(?:const |struct )*(?:%s(?: %s)*\b[ *]*|bool|float|\w+ ?\*+|(?<=struct )\w+)" % (_C_NUMERIC, _C_NUMERIC)
 _TYPE_OR_OPERATOR_ARGUMENT = re.compile(rb"(?:^\(|,)\s*(%s|[-+*/%%&|^<>=!]{1,2})(?=[,)])" % _TYPE_NAME)
@@ -70,8 +70,9 @@ _LAMBDA_CAPTURE_LIST = re.compile(rb"(?:[=(,]|return)\s*+\[([^\[\];]*[({][^\[\];
 _LAMBDA_INIT_CAPTURE = re.compile(rb"(?:(?<=[\[,]))\s*&?\w+(?:(\()(?:[^()]|%s)*(\))|(\{)[^{}]*(\}))" % _CALL_ARGS)
 
 
-def make_parsable(source: bytes, attribute_macros: Sequence[str]) -> bytes:
-    text, code = bytearray(source), bytearray(blank_non_code(source))
+def make_parsable(source: bytes, masked: bytes, attribute_macros: Sequence[str]) -> bytes:
+    """`masked` is the source without its comments, strings and directives."""
+    text, code = bytearray(source), bytearray(masked)
     if attribute_macros:
         for use in list(re.finditer(rb"\b(?:%s)\b" % "|".join(attribute_macros).encode(), code)):
             text[use.start() : use.end()] = code[use.start() : use.end()] = blank_out(use[0])

@@ -17,3 +17,5 @@
 
 (call_expression) @call
 [(identifier) (type_identifier) (field_expression)] @reference.value
+(field_designator) @designator
+(offsetof_expression) @offsetof

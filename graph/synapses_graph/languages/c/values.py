@@ -1,4 +1,4 @@
-"""Lower the expressions, types and declarators of C and C++. A pointer is treated as the value that it points to."""
+"""Lower the expressions, types and declarators of C and C++. A pointer has the members of what it points to."""
 
 import re
 from functools import partial
@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
+from synapses_graph.languages.c.new_syntax import INFERRED_TYPE
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of, unwrap
@@ -70,14 +71,28 @@ class CValues(BlockExtractor):
     def declarator_expr(self, type_node: Node | None, declarator: Declarator) -> int:
         if declarator.pointer_symbols.startswith("*") and type_node is not None and type_node.text == b"char":
             return self.table.builtin_instance("Chars")
-        row = self.instance(type_node)
-        return self.table.function(row) if declarator.is_function_pointer else row
+        row = (
+            UNKNOWN
+            if type_node is not None and type_node.text == INFERRED_TYPE and self._is_c
+            else self.instance(type_node)
+        )
+        if declarator.is_function_pointer:
+            return self.table.function(row)
+        return self.pointer(row, declarator.pointer_symbols.count("*"))
 
-    def _function_declarator(self, node: Node) -> Node | None:
+    def pointer(self, row: int, levels: int = 1) -> int:
+        """Only C++ has to tell a pointer from an object, whose class may define operators."""
+        return self.table.add_if_known(Op.POINTER, row, number=levels) if levels and not self._is_c else row
+
+    @property
+    def _is_c(self) -> bool:
+        return not self.language.has_overloads
+
+    def function_declarator(self, node: Node) -> Node | None:
         return node if "declarator" in node.type else read_declarator(child(node, "declarator")).function_node
 
     def parameters(self, function: Node) -> list[DeclaredParameter]:
-        parameter_list, result = child(self._function_declarator(function), "parameters"), []
+        parameter_list, result = child(self.function_declarator(function), "parameters"), []
         for node in subnodes(parameter_list):
             type_node, declarator = child(node, "type"), read_declarator(child(node, "declarator"))
             type_text = plain_type(text_of(type_node)) + declarator.pointer_symbols if type_node else ""
@@ -90,8 +105,10 @@ class CValues(BlockExtractor):
         return result + [DeclaredParameter(None, None, "...", is_variadic=True) for _ in ellipses]
 
     def declared_result(self, function: Node) -> LazyExpr | None:
-        trailing = children_of_type(self._function_declarator(function), "trailing_return_type")
+        trailing = children_of_type(self.function_declarator(function), "trailing_return_type")
         type_node = child(trailing[0], 0) if trailing else child(function, "type")
+        if type_node is None and (cast := _conversion_name(function)):
+            return partial(self.declarator_expr, child(cast, "type"), read_declarator(child(cast, "declarator")))
         if type_node is None or type_node.type == "placeholder_type_specifier":
             return None
         return partial(self.declarator_expr, type_node, read_declarator(child(function, "declarator")))
@@ -129,32 +146,46 @@ class CValues(BlockExtractor):
 
     def lower_call_expression(self, node: Node) -> int:
         cast = self._first_template_argument(child(node, "function"), (b"_cast",))
-        return self.instance(cast) if cast else self.call(node)
+        if cast or self._first_template_argument(child(node, "function"), _POINTER_FACTORIES):
+            return self.instance(cast) if cast else self.pointer(self.call(node))
+        return self.call(node)
+
+    def lower_new_expression(self, node: Node) -> int:
+        return self.pointer(self.construction(node))
+
+    def lower_this(self, _: Node) -> int:
+        return self.pointer(self.this())
 
     def member_named(self, receiver: int, name: Node | None) -> int:
         if name is not None and name.type == "dependent_name":
             name = child(name, 0)
         return super().member_named(receiver, name)
 
-    def _operator_result(self, row: int, operator: str) -> int:
-        if not self.language.has_overloads:
+    def _operator_result(self, row: int, operator: str, *arguments: int) -> int:
+        if self._is_c or self.table.is_unknown(row):
             return row
-        return self.table.first(self.table.call_method(row, operator), row)
+        built_in = self.pointer(row, -1) if operator in ("operator*", "operator[]") else row
+        method = self.table.add(Op.IMPLICIT_METHOD, operator, 0, (row, *arguments))
+        return self.table.first(self.table.add_if_known(Op.CALL, method, *arguments), built_in)
 
     def lower_field_expression(self, node: Node) -> int:
         receiver, name = self.receiver_and_name(node)
         if name is not None and name.type == "qualified_identifier":  # As in `pen.Tool::use()`.
             return self.lower(name)
-        row, is_arrow = self.lower(receiver), text_of(child(node, "operator") or node) == "->"
+        operator = (child(node, "operator") or node).type
+        if operator == ".*":  # The name is that of a variable, which holds a pointer to a member.
+            return self.lookup(text_of(name), name.start_byte) if name else UNKNOWN
+        row, is_arrow = self.lower(receiver), operator == "->"
         is_this = receiver is not None and receiver.type == "this"
         return self.member_named(self._operator_result(row, "operator->") if is_arrow and not is_this else row, name)
 
     def lower_pointer_expression(self, node: Node) -> int:
         row = self.lower(child(node, "argument"))
-        return self._operator_result(row, "operator*") if node.children[0].type == "*" else row
+        return self._operator_result(row, "operator*") if node.children[0].type == "*" else self.pointer(row)
 
     def lower_subscript_expression(self, node: Node) -> int:
-        return self._operator_result(self.lower(child(node, "argument")), "operator[]")
+        indices = map(self.lower, () if self._is_c else subnodes(child(node, "indices")))
+        return self._operator_result(self.lower(child(node, "argument")), "operator[]", *indices)
 
     def lower_qualified_identifier(self, node: Node) -> int:
         scope, name = self.receiver_and_name(node)
@@ -177,13 +208,13 @@ class CValues(BlockExtractor):
         operator = text_of(child(node, "operator") or node)
         if operator in values.COMPARISONS:
             return self.table.builtin_instance("Bool")
-        return self._operator_result(self.lower(child(node, "left")), f"operator{operator}")
+        right = UNKNOWN if self._is_c else self.lower(child(node, "right"))
+        return self._operator_result(self.lower(child(node, "left")), f"operator{operator}", right)
 
-    lower_this = BlockExtractor.this
     lower_namespace_identifier = BlockExtractor.lower_type_identifier
     lower_nested_namespace_specifier = BlockExtractor.member_access
     lower_template_type = lower_template_function = BlockExtractor.generic
-    lower_new_expression = lower_compound_literal_expression = BlockExtractor.construction
+    lower_compound_literal_expression = BlockExtractor.construction
     lower_lambda_expression = BlockExtractor.function_value
     lower_sized_type_specifier = lower_primitive_type
     lower_parenthesized_expression = lower_dependent_type = values.same_as_child(0)
@@ -195,6 +226,11 @@ class CValues(BlockExtractor):
     lower_char_literal = values.literal_of_type("Char")
     lower_true = lower_false = values.literal_of_type("Bool")
     lower_sizeof_expression = values.literal_of_type("Long")
+
+
+def _conversion_name(function: Node) -> Node | None:
+    name = unwrap(child(function, "declarator"), ("qualified_identifier",), "name")
+    return name if name is not None and name.type == "operator_cast" else None
 
 
 def _template_parameter_name(node: Node) -> Node:

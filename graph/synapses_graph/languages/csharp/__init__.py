@@ -1,5 +1,7 @@
 """C#. A namespace is a package. Project files add global usings, and choose between types of the same name."""
 
+from typing import ClassVar
+
 from synapses_graph.languages.csharp import msbuild
 from synapses_graph.languages.facts import CONSTRUCTOR
 from synapses_graph.languages.language import Language
@@ -18,6 +20,11 @@ class CSharp(Language):
     test_path_pattern = r"(?:Tests?|Specs)(?:/|\.cs$)"
     constructors = (CONSTRUCTOR,)
     call_operator = "Invoke"
+    rewritten_operators: ClassVar = {
+        "operator &&": "operator &",
+        "operator ||": "operator |",
+        **{f"operator {sign}=": f"operator {sign}" for sign in (*"+-*/%&|^", "<<", ">>", ">>>")},
+    }
     root_type = "Object"
     is_statically_typed = has_overloads = inherits_overloads = has_open_packages = True
     has_type_extensions = has_extension_methods = True

@@ -6,13 +6,24 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.conditionals import flatten_if_branches
-from synapses_graph.languages.csharp.variables import CSharpVariables
+from synapses_graph.languages.blocks.definitions import DeclaredParameter
+from synapses_graph.languages.csharp.expected import PARAMETER_SUFFIX
+from synapses_graph.languages.csharp.extension_blocks import CSharpExtensionBlocks
+from synapses_graph.languages.csharp.values import bare_type_name, modifiers_of
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import ANY_TYPE, CONSTRUCTOR, Op, package_key
+from synapses_graph.languages.facts import (
+    ANY_TYPE,
+    CONSTRUCTOR,
+    EXPLICIT_CONVERSION,
+    IMPLICIT_CONVERSION,
+    STATIC_PREFIX,
+    Op,
+    package_key,
+)
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _KIND_BY_NODE_TYPE = {"interface_declaration": SymbolKind.INTERFACE, "enum_declaration": SymbolKind.ENUM}
@@ -23,12 +34,13 @@ _NOT_IN_HANDLER_NAME = re.compile(r'^[$@]*"|"$|[,#]|::|\s')
 _MAX_PATTERN_CHARS = 70
 
 
-class CSharpExtractor(CSharpVariables):
+class CSharpExtractor(CSharpExtensionBlocks):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = self.source
         self._flattened = flatten_if_branches(self.source)
         self.source = self._flattened.source
+        self._backing_fields: list[NameBinding] = []  # Each is what `field` means in the property that is its scope.
         self.enter_package("")
         self.use_shared_imports("")
 
@@ -38,6 +50,12 @@ class CSharpExtractor(CSharpVariables):
         super().declare(draft, key)
 
     def after_first_pass(self) -> None:
+        for field in self._backing_fields:  # Before C# 14 the word was a name like any other.
+            if not any("field" in scope.bindings for scope in _scopes_around(field.scope)):
+                field.scope.bind("field", field)
+        self._add_calls_in_dropped_branches()
+
+    def _add_calls_in_dropped_branches(self) -> None:
         """Record the calls in dropped `#if` branches. Those are not parsed, so only the called names are known."""
         for start, end in self._flattened.dropped_branches:
             for call in _CALL_IN_UNPARSED_CODE.finditer(self._original_source, start, end):
@@ -95,7 +113,7 @@ class CSharpExtractor(CSharpVariables):
         self.publish_package_path(package)
 
     def on_class(self, node: Node, _: Captures) -> None:
-        name, modifiers = self.name_node(node), _modifiers(node)
+        name, modifiers = self.name_node(node), modifiers_of(node)
         base_nodes = [base for bases in children_of_type(node, "base_list") for base in subnodes(bases)]
         bases = [] if node.type == "enum_declaration" else [base for base in base_nodes if base.type != "argument_list"]
         draft = owner = self.define_symbol(_KIND_BY_NODE_TYPE.get(node.type, SymbolKind.CLASS), node, name)
@@ -115,13 +133,25 @@ class CSharpExtractor(CSharpVariables):
             self.scope.search_path[:] = [self.lazy_value(self.this_type)]
         parameters = self.define_header_constructor(primary) if (primary := self.parameters(node)) else []
         if node.type == "record_declaration":
-            for parameter, value in parameters:
-                self.define_field(parameter.parent or parameter, parameter, value)
+            self._define_positional_properties(parameters, primary)
             return
         for parameter, value in parameters:
             self.bind_local(parameter, value, scope=outer)
         if "partial" in modifiers:
             self._share_primary_parameters(f"parameters of {text_of(name)}", parameters, outer)
+
+    def _define_positional_properties(
+        self, parameters: list[tuple[Node, LazyExpr]], declared: list[DeclaredParameter]
+    ) -> None:
+        for parameter, value in parameters:
+            field = self.define_field(parameter.parent or parameter, parameter, value)
+            field.declaration.is_property = True
+            self.bind_name(text_of(parameter) + PARAMETER_SUFFIX, partial(self.table.symbol, field.ordinal))
+        if parameters:
+            deconstruct = self.define_hidden(SymbolKind.METHOD, "Deconstruct")
+            values = [self.lazy_value(value, is_declared=True) for _, value in parameters]
+            self.record_parameters(deconstruct, list(zip(declared, values, strict=False)))
+            self.declare(deconstruct)
 
     def _share_primary_parameters(self, key: str, parameters: list[tuple[Node, LazyExpr]], outer: Scope) -> None:
         """A primary constructor's parameters are in scope in all parts of a partial class, unless members hide them."""
@@ -147,7 +177,8 @@ class CSharpExtractor(CSharpVariables):
     def on_function(self, node: Node, _: Captures) -> None:
         kind, key, text = node.type.removesuffix("_declaration"), "", ""
         name = child(node, "name") or next(iter(children_of_type(node, "operator", "this")), node)
-        if kind == "constructor" and "static" not in _modifiers(node):
+        modifiers = modifiers_of(node)
+        if kind == "constructor" and "static" not in modifiers:
             key = CONSTRUCTOR
         elif kind in ("constructor", "destructor"):
             key = text = f"{'~' if kind == 'destructor' else 'static '}{text_of(name)}"
@@ -155,39 +186,39 @@ class CSharpExtractor(CSharpVariables):
             key, text = self.language.index_operator, "this[]"
         elif "operator" in kind:
             text = f"operator {text_of(child(node, 'operator') or child(node, 'type') or name)}"
+            key = STATIC_PREFIX + text if "static" in modifiers else ""  # It is no method of its first operand.
+        if is_extension := node.id in self.extension_methods:
+            self.scope = self.extension_methods[node.id][1]
         draft = self.define_function(node, name, key, text)
         draft.declaration.is_conditionally_compiled |= bool(children_of_type(node, "explicit_interface_specifier"))
-        if "this" in _modifiers(child(node, "parameters", 0)):
+        draft.declaration.is_prototype = "partial" in modifiers and self.body(node) is None
+        if is_extension or "this" in modifiers_of(child(node, "parameters", 0)):
             draft.declaration.takes_receiver = True
             self.published[package_key(ANY_TYPE, draft.declaration.name)].append(self.table.symbol(draft.ordinal))
+        elif kind == "indexer" or "operator" in kind:
+            self._publish_operator(draft, node, text if "operator" in kind else key)
+
+    def _publish_operator(self, draft: DefinitionDraft, node: Node, operator: str) -> None:
+        types = [bare_type_name(child(parameter, "type")) for parameter in subnodes(child(node, "parameters"))]
+        if node.type == "conversion_operator_declaration":
+            operator = IMPLICIT_CONVERSION if children_of_type(node, "implicit") else EXPLICIT_CONVERSION
+            types.append(bare_type_name(child(node, "type")))
+        self.publish_operator(draft.ordinal, operator, dict.fromkeys(types) if "static" in modifiers_of(node) else ())
 
     def on_property(self, node: Node, _: Captures) -> None:
         body, value = self.body(node), partial(self.instance, child(node, "type"))
         if body is None or (body.type == "accessor_list" and not any(child(part, "body") for part in subnodes(body))):
             draft = self.define_field(node, self.name_node(node), value)
+            draft.declaration.is_prototype = "partial" in modifiers_of(node)
         else:
             draft = self.define_function(node, self.name_node(node))
-            draft.declaration.is_property, draft.written_parameters = True, None
+            draft.written_parameters = None
             self.scope.bind("value", self.lazy_value(value))
+            if self.source.find(b"field", *body.byte_range) >= 0:
+                self._backing_fields.append(self.lazy_value(value))
+        draft.declaration.is_property = True
         draft.declaration.is_conditionally_compiled |= bool(children_of_type(node, "explicit_interface_specifier"))
 
-    def on_attribute_name(self, name: Node, _: Captures) -> None:
-        if name.type == "identifier":
-            lookup = partial(self.lookup, types_only=True)
-            names = (f"{text_of(name)}Attribute", text_of(name))
-            self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.table.either(map(lookup, names)))
 
-    def on_initializer_member(self, name: Node, _: Captures) -> None:
-        outer = nth_parent(name, 2)
-        creation = outer.parent if outer and outer.type == "initializer_expression" else outer
-        self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.lower(creation), name))
-
-    def on_pattern_member(self, name: Node, _: Captures) -> None:
-        """In `is { Size: 1 }`, the name is a member of the matched value, and not of the enclosing class."""
-        self.claimed.add(name.id)
-        pattern = nth_parent(name, 3)
-        self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.pattern_value_expr(pattern), name))
-
-
-def _modifiers(node: Node | None) -> set[str]:
-    return set(map(text_of, children_of_type(node, "modifier")))
+def _scopes_around(scope: Scope) -> list[Scope]:
+    return [scope, *(_scopes_around(scope.parent) if scope.parent else ())]

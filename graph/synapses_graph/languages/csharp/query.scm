@@ -2,7 +2,11 @@
 (using_directive) @using
 [(namespace_declaration) (file_scoped_namespace_declaration)] @namespace
 
-[(class_declaration) (struct_declaration) (record_declaration) (interface_declaration) (enum_declaration)] @class
+[
+  (class_declaration) (struct_declaration) (record_declaration) (interface_declaration) (enum_declaration)
+  (union_declaration)
+] @class
+(extension_declaration) @extension.block
 (enum_member_declaration) @enum.member
 (delegate_declaration) @delegate
 [
@@ -33,10 +37,24 @@
 ] @call
 (attribute name: (_) @attribute.name)
 (initializer_expression (assignment_expression left: (identifier) @initializer.member))
-[(argument name: (_) @ignored) (parameter name: (_) @ignored) (tuple_element name: (_) @ignored)]
-(labeled_statement . (identifier) @ignored)
+(argument name: (_) @named.argument) @argument
+(attribute_argument name: (_) @attribute.member) @argument
+[(parameter name: (_) @ignored) (tuple_element name: (_) @ignored)]
+[(labeled_statement . (identifier) @ignored) (break_statement (_) @ignored) (continue_statement (_) @ignored)]
 ((goto_statement (identifier) @ignored) @jump (#not-match? @jump "^goto\\s+case\\s"))
 (anonymous_object_creation_expression (identifier) @ignored . "=")
 (with_initializer . (identifier) @initializer.member)
-(subpattern . (identifier) @pattern.member . ":")
+(subpattern . (_) @pattern.member . ":")
+[(anonymous_object_creation_expression) (tuple_expression) (tuple_type)] @shape
+
+[(binary_expression) (prefix_unary_expression)] @operation
+(postfix_unary_expression ["++" "--"]) @operation
+(assignment_expression) @assignment
+[(element_access_expression) (element_binding_expression)] @subscript
+(cast_expression) @cast
+(arrow_expression_clause (_) @expression.body)
+[(using_statement) (local_declaration_statement "using")] @disposal
+(positional_pattern_clause) @positional.pattern
+(initializer_expression) @collection.initializer
+
 [(identifier) (member_access_expression) (member_binding_expression) (qualified_name)] @reference.value

@@ -202,10 +202,12 @@ class CSharpTerms(TermReader[CSharpExtractor]):
 
     def parameters(self, function: Node) -> list[WrittenParameter]:
         written = child(function, "parameters")
-        if written is None or written.type == "implicit_parameter":
-            return [WrittenParameter(text_of(written))] if written else []
-        parameters = []
-        for node in [*children_of_type(written, "parameter"), written]:  # The list itself holds a `params` parameter.
+        if written is None or written.type in ("implicit_parameter", "modifier"):
+            return [WrittenParameter(text_of(name)) for name in children_of_type(function, "implicit_parameter")]
+        block, _ = self.adapter.extension_methods.get(function.id, (None, None))
+        parameters, declared_parameters = [], children_of_type(block, "receiver_parameter")
+        declared_parameters += children_of_type(written, "parameter")
+        for node in [*declared_parameters, written]:  # The list itself holds a `params` parameter.
             if (name := child(node, "name")) is not None:
                 default = node.children[-1] if children_of_type(node, "=") else None
                 parameter = WrittenParameter(text_of(name), default=default, is_rest=node is written)

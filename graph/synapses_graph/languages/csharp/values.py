@@ -6,15 +6,25 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
-from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
+from synapses_graph.languages.blocks.definitions import (
+    BlockExtractor,
+    BoundParameters,
+    DeclaredParameter,
+    TypeParameters,
+)
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
-from synapses_graph.languages.scopes import LazyExpr
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope
+from synapses_graph.model import EdgeKind
 
 _DOTNET_TYPE_BY_KEYWORD = {"bool": "Boolean", "int": "Int32", "long": "Int64", "short": "Int16", "float": "Single"}
 _DOTNET_TYPE_BY_KEYWORD |= {"uint": "UInt32", "ulong": "UInt64", "ushort": "UInt16", "sbyte": "SByte"}
 _TYPE_BY_REAL_SUFFIX = {"f": "Single", "m": "Decimal"}
+_EXPRESSION_TREES = (b"Expression<Func<", b"Expression<Action<")  # A lambda is passed for one as for its delegate.
+GENERIC_METHOD_PREFIX = "**."  # A stub exports a method under this prefix if it is meant on any external receiver.
+_MAX_SWITCH_ARMS = 3
 
 
 class CSharpValues(BlockExtractor):
@@ -28,6 +38,15 @@ class CSharpValues(BlockExtractor):
     lambda_nodes = frozenset({"lambda_expression", "anonymous_method_expression"})
     wrapper_nodes = frozenset({"parenthesized_expression", "argument", "conditional_expression"})
 
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.async_scopes: set[Scope] = set()
+
+    def bind_signature(self, node: Node, results: list[NameBinding], expected: NameBinding | None) -> BoundParameters:
+        if self.source.find(b"async", node.start_byte, (child(node, "parameters") or node).start_byte) >= 0:
+            self.async_scopes.add(self.scope)
+        return super().bind_signature(node, results, expected)
+
     def type_expr(self, node: Node | None) -> int:
         """Where a type is expected, a name refers to a type even if a property has the same name."""
         if node is None or node.type == "identifier":
@@ -35,6 +54,8 @@ class CSharpValues(BlockExtractor):
         if node.type == "qualified_name":
             return self.member_named(self.type_expr(child(node, "qualifier")), child(node, "name"))
         if node.type == "generic_name":
+            if self.source.startswith(_EXPRESSION_TREES, node.start_byte):
+                return self.type_expr(child(node, -1, 0))
             return self.with_type_args(self.type_expr(child(node, 0)), self.type_arguments(node))
         is_wrapped = node.type in ("nullable_type", "ref_type", "scoped_type", "primary_constructor_base_type")
         return self.type_expr(child(node, "type")) if is_wrapped else self.lower(node)
@@ -52,8 +73,8 @@ class CSharpValues(BlockExtractor):
 
     def parameters(self, function: Node) -> list[DeclaredParameter]:
         parameter_list = child(function, "parameters") or next(iter(children_of_type(function, "parameter_list")), None)
-        if parameter_list is None or parameter_list.type == "implicit_parameter":
-            return [DeclaredParameter(parameter_list)] if parameter_list else []
+        if parameter_list is None or parameter_list.type in ("implicit_parameter", "modifier"):
+            return list(map(DeclaredParameter, children_of_type(function, "implicit_parameter")))
         result = []
         for node in children_of_type(parameter_list, "parameter"):
             has_default = bool(children_of_type(node, "="))
@@ -82,7 +103,28 @@ class CSharpValues(BlockExtractor):
             return self.this_type() if node is not None and node.type == "this" else self.super_type()
         if call.type == "implicit_object_creation_expression":
             return self.table.type_of(self.expected_value(call))
-        return self.type_expr(node) if call.type == "object_creation_expression" else self.lower(node)
+        if call.type != "invocation_expression":
+            return self.type_expr(node)
+        return self.table.first(*self._library_callees(node)) or self.lower(node)
+
+    def _library_callees(self, node: Node | None) -> list[int]:
+        """Return the rows to try for the types of a call, if its plain callee may not lead to the library's method."""
+        if node is None or node.type not in self.member_nodes or (name := child(node, "name")) is None:
+            return []
+        if name.type == "generic_name":  # Its type arguments say what it does, even if its receiver is unknown.
+            function = self.table.add(Op.NAME, GENERIC_METHOD_PREFIX + text_of(child(name, 0) or name))
+            return [self.lower(node), self.with_type_args(function, self.type_arguments(name))]
+        if name.text == b"Count":
+            return [self.table.member(self.lower(self.receiver_and_name(node)[0]), "_Count"), self.lower(node)]
+        return []
+
+    def on_call(self, call: Node, captures: Captures) -> None:
+        callee = child(call, "function")
+        if callee is None:
+            super().on_call(call, captures)
+        else:
+            name = self.claim(callee)
+            self.use(EdgeKind.CALLS, name, lambda: self.call_site(self.lower(callee), self.arguments(call)))
 
     def arguments(self, call: Node) -> list[Node]:
         """Leave a named argument wrapped, and so unknown, because its position need not match its parameter's."""
@@ -92,10 +134,30 @@ class CSharpValues(BlockExtractor):
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
         if node.type != "member_binding_expression":
             return super().receiver_and_name(node)
-        ancestor = node.parent
-        while ancestor is not None and not _is_accessed_conditionally(node, ancestor):
+        return self.conditional_receiver(node), child(node, "name")
+
+    def conditional_receiver(self, binding: Node) -> Node | None:
+        """Return the `a` of `a?.b`."""
+        ancestor = binding.parent
+        while ancestor is not None and not _is_accessed_conditionally(binding, ancestor):
             ancestor = ancestor.parent
-        return child(ancestor, "condition"), child(node, "name")
+        return child(ancestor, "condition")
+
+    def element_of(self, sequence: int) -> int:
+        return self.table.member(self.table.call_method(sequence, "GetEnumerator"), "Current")
+
+    def lower_element_binding_expression(self, node: Node) -> int:
+        return self.table.add_if_known(Op.INDEX, self.lower(self.conditional_receiver(node)))
+
+    def lower_element_access_expression(self, node: Node) -> int:
+        subject, index = self.lower(child(node, "expression")), child(node, "subscript", 0, -1)
+        return subject if index and index.type == "range_expression" else self.table.add_if_known(Op.INDEX, subject)
+
+    def lower_switch_expression(self, node: Node) -> int:
+        """An arm that takes its type from its place has none to offer."""
+        results = [(arm, child(arm, -1)) for arm in children_of_type(node, "switch_expression_arm")]
+        typed = [(arm, result) for arm, result in results if result and not result.type.startswith("implicit_object")]
+        return self.table.either(self.expr_in_scope(arm, result) for arm, result in typed[:_MAX_SWITCH_ARMS])
 
     def lower_invocation_expression(self, node: Node) -> int:
         callee = child(node, "function")
@@ -106,9 +168,6 @@ class CSharpValues(BlockExtractor):
 
     def lower_predefined_type(self, node: Node) -> int:
         return self.table.add(Op.BUILTIN, _DOTNET_TYPE_BY_KEYWORD.get(text_of(node), text_of(node).capitalize()))
-
-    def lower_tuple_type(self, node: Node) -> int:
-        return self.table.type_of(self.tuple_of([self.instance(child(item, "type")) for item in subnodes(node)]))
 
     def lower_integer_literal(self, node: Node) -> int:
         return self.table.builtin_instance("Int64" if text_of(node)[-1] in "lL" else "Int32")
@@ -138,18 +197,29 @@ class CSharpValues(BlockExtractor):
     lower_postfix_unary_expression = lower_prefix_unary_expression = values.same_as_child(0)
     lower_parenthesized_expression = lower_with_expression = lower_arrow_expression_clause = values.same_as_child(0)
     lower_conditional_access_expression = values.same_as_child(-1)
-    lower_assignment_expression = values.same_as_child("left")
+    lower_checked_expression = lower_unsafe_expression = lower_ref_expression = values.same_as_child(0)
     lower_conditional_expression = values.any_child("consequence", "alternative")
     lower_cast_expression = lower_array_creation_expression = values.instance_of("type")
     lower_declaration_expression = lower_default_expression = values.instance_of("type")
     lower_as_expression = values.instance_of("right")
-    lower_element_access_expression = values.element_of_child("expression")
     lower_array_type = values.library_type("Array", "type")
     lower_string_literal = lower_verbatim_string_literal = lower_raw_string_literal = values.literal_of_type("String")
     lower_interpolated_string_expression = values.literal_of_type("String")
     lower_character_literal = values.literal_of_type("Char")
     lower_boolean_literal = lower_is_expression = lower_is_pattern_expression = values.literal_of_type("Boolean")
     lower_typeof_expression = values.literal_of_type("Type")
+
+
+def modifiers_of(node: Node | None) -> set[str]:
+    return set(map(text_of, children_of_type(node, "modifier")))
+
+
+def bare_type_name(written: Node | None) -> str:
+    """Return the name by which the library stub or a declaration knows a type: `Int32` for `int?`."""
+    text = text_of(written) if written else ""
+    name = "Array" if text.endswith("]") else text.partition("<")[0].rpartition(".")[2].rstrip("?").strip()
+    is_keyword = written is not None and (child(written, "type") or written).type == "predefined_type"
+    return _DOTNET_TYPE_BY_KEYWORD.get(name, name.capitalize()) if is_keyword else name
 
 
 def _is_accessed_conditionally(node: Node, ancestor: Node) -> bool:
