@@ -181,7 +181,9 @@ class CSharpValues(BlockExtractor):
             return self.table.builtin_instance("Boolean")
         if operator == "+" and any("string" in operand.type for operand in operands):
             return self.table.builtin_instance("String")
-        return self.table.first(*map(self.lower, operands))
+        rows = list(map(self.lower, operands))
+        overload = UNKNOWN if operator == "??" else self.operator_call(f"operator {operator}", *rows)
+        return self.table.first(self.table.add_if_known(Op.CALL, overload), *rows)
 
     def lower_implicit_array_creation_expression(self, node: Node) -> int:
         return self.table.builtin_instance("Array", self.lower(child(node, -1, 0)))
