@@ -495,3 +495,123 @@ class Sub(Base):
     def run(self): self.__hidden()
     #                   ^ possibly calls Base.__hidden
 """)
+
+
+def test_statements_and_operators_use_the_special_methods_of_a_known_instance(check):
+    check("""
+#- bag.py
+class Cursor:
+    def __next__(self): ...
+class Bag:
+    def __init__(self): ...
+    def __enter__(self): ...
+    def __exit__(self, *error): ...
+    async def __aenter__(self): ...
+    async def __aexit__(self, *error): ...
+    def __iter__(self): return Cursor()
+    def __len__(self): ...
+    def __repr__(self): ...
+    def __eq__(self, other): ...
+    def __add__(self, other): ...
+    def __rmul__(self, other): ...
+    def __neg__(self): ...
+    def __contains__(self, item): ...
+    def __getitem__(self, key): ...
+    def __setitem__(self, key, value): ...
+    def __delitem__(self, key): ...
+async def use(bag: Bag, kind: type[Bag], other):
+    with bag as opened, other: ...
+    # ^ references Bag.__enter__, Bag.__exit__
+    async with bag: ...
+    # ^ references Bag.__aenter__, Bag.__aexit__
+    for item in bag: ...
+    # ^ references Bag.__iter__
+    # ^ likely references Cursor.__next__
+    if not bag: print(f"{bag}")
+    # ^ references Bag.__len__, Bag.__repr__
+    len(bag), other.str(bag)
+    # ^ references Bag.__len__
+    1 != bag, 1 not in bag, bag is None
+    # ^ references Bag.__eq__, Bag.__contains__
+    2 * bag, -bag, bag - 1
+    # ^ references Bag.__rmul__, Bag.__neg__
+    bag += 1
+    # ^ references Bag.__add__
+    bag[0] = 1
+    # ^ references Bag.__setitem__
+    bag[0] += 1
+    # ^ references Bag.__getitem__, Bag.__setitem__
+    del bag[0]
+    # ^ references Bag.__delitem__
+    kind[0], kind == 1, len(kind), other[0]
+    # ^ references
+    map(Bag, other)
+    # ^ references Bag, Bag.__init__
+    isinstance(other, Bag)
+    # ^ references Bag
+def shadowed(bag: Bag, len):
+    len(bag)
+    # ^ references
+""")
+
+
+def test_assigning_or_deleting_a_property_uses_its_setter_or_deleter(check):
+    check("""
+#- dial.py
+class Dial:
+    @property
+    def level(self): ...
+    @level.setter
+    def level(self, value): ...
+    @level.deleter
+    def level(self): ...
+class Knob(Dial): ...
+def turn(knob: Knob):
+    print(knob.level)
+    # ^ references Dial.level
+    knob.level, other = 2, 3
+    # ^ references Dial.level, Dial.level#2
+    del knob.level
+    # ^ references Dial.level, Dial.level#3
+""")
+
+
+def test_syntax_up_to_python_3_15_parses_whole(check, project):
+    check("""
+#- parts.py
+class Part:
+    def fit(self): ...
+class Bolt(Part):
+    def fit(self): ...
+class Bent(Exception): ...
+def stock() -> list[Part]: ...
+def prices(part): ...
+#- app.py
+lazy import parts
+# ^ imports parts.py
+lazy from parts import Bent, Bolt, Part, stock
+class Box[T = Bolt, *Ts = *tuple[int], **P = [int]]:
+    def first(self) -> T: ...
+type Pair[T = int] = tuple[T, T]
+def mount[T: Part = Bolt](part: T, box: Box, mock):
+    part.fit()
+    # ^ calls parts.py::Part.fit
+    box.first().fit()
+    # ^ calls Box.first, parts.py::Bolt.fit
+    try: t"{stock()!r:>{part}}"
+    # ^ calls parts.py::stock
+    except Bent, OSError: ...
+    # ^ references parts.py::Bent
+    {**parts.prices(one) for one in part}
+    # ^ calls parts.py::prices
+    for one in [*stock() for _ in part]: one.fit()
+    # ^ calls parts.py::stock, parts.py::Part.fit
+    type(mock).size = 1
+    match part:
+        case +1 | [+2.5]: stock()
+        # ^ calls parts.py::stock
+""")
+    rows = project.dump()
+    assert not [row for row in rows if row.get("problem")]
+    names = [row["id"].removeprefix("app.py::") for row in rows if row.get("id", "").startswith("app.py::")]
+    assert sorted(names) == ["Box", "Box.first", "Pair", "mount"]

@@ -9,7 +9,9 @@ from synapses_graph.languages.python import import_resolution
 from synapses_graph.languages.python.settings import settings_lookup_entries
 from synapses_graph.languages.terms import CallFilter
 
-_BUILTINS = frozenset(dir(builtins))
+_BUILTINS = frozenset(
+    {*dir(builtins), "frozendict", "sentinel"}
+)  # These two are newer than the oldest Python we run on.
 _MANIFEST_FILE_NAME = re.compile(
     r"pyproject\.toml|setup\.cfg|Pipfile|\.?pytest\.(?:ini|toml)|tox\.ini|environment\.ya?ml"
     r"|(?:[\w.-]*[._-])?requirements(?:[._-][\w.-]*)?\.(?:txt|in)"

@@ -8,7 +8,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import first_paragraph
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
-from synapses_graph.languages.python.values import PythonValues, last_name, string_content
+from synapses_graph.languages.python.values import PythonValues, accessor_name, last_name, string_content
 from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
 from synapses_graph.model import CLASS_KINDS, SymbolKind
 
@@ -63,6 +63,8 @@ class PythonDefinitions(PythonValues):
 
     def on_definition_type(self, node: Node, _: Captures) -> None:
         name, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if name is None or self.source_text(name).startswith("("):
+            return  # The grammar reads `type(mock).size = 1` as an alias too.
         while name is not None and name.named_child_count:
             name = name.named_child(0)
         if name is not None:
@@ -90,8 +92,9 @@ class PythonDefinitions(PythonValues):
         if statement and statement.child_count and (first := statement.child(0)) and first.type == "string":
             _record_docstring(draft, first)
         # A property's setter or deleter does not rebind the name, which still refers to the getter.
-        if extent is node or self._decorator_names(node).isdisjoint(_WRITE_ACCESSORS):
-            self.bind_symbol(draft.definition.name, draft, extent)
+        accessors = () if extent is node else self._decorator_names(node).intersection(_WRITE_ACCESSORS)
+        bound_name = accessor_name(draft.definition.name, min(accessors)) if accessors else draft.definition.name
+        self.bind_symbol(bound_name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
             draft.declaration.type_parameters = self._bind_type_parameters(declared, node)
         return draft, self.open_scope(ScopeKind.CLASS if kind in CLASS_KINDS else ScopeKind.FUNCTION, body, draft)
@@ -111,6 +114,8 @@ class PythonDefinitions(PythonValues):
         for parameter in subnodes(declared):
             name = text_of(parameter).partition(":")[0].strip("* ")
             bounds = subnodes(subnodes(parameter)[0])[1:] if ":" in text_of(parameter) else []
+            if bounds and (both := child(bounds[0], 0)) and both.type == "constrained_type":
+                bounds = subnodes(both)[:1]  # The parameter has a default after its bound.
             self.scope.bind(name, self.lazy_value(partial(self.type_variable_expr, name, bounds)))
             names.append(name)
         return tuple(names)

@@ -89,7 +89,7 @@ List = list
 Deque = deque
 Set = FrozenSet = frozenset = AbstractSet = MutableSet = WeakSet = set
 Tuple = tuple
-Dict = Mapping = MutableMapping = OrderedDict = ChainMap = WeakValueDictionary = WeakKeyDictionary = dict
+Dict = frozendict = Mapping = MutableMapping = OrderedDict = ChainMap = WeakValueDictionary = WeakKeyDictionary = dict
 DefaultDict = defaultdict
 MutableSequence = list
 Collection = Reversible = AsyncIterable = Iterable

@@ -66,7 +66,12 @@
 (yield [(identifier) (attribute)] @reference.value)
 (lambda body: [(identifier) (attribute)] @reference.value)
 (list_comprehension body: (attribute) @reference.value)
+(set_comprehension body: (attribute) @reference.value)
 (generator_expression body: (attribute) @reference.value)
+(pattern_list (attribute) @reference.value)
+(tuple_pattern (attribute) @reference.value)
+(delete_statement (attribute) @reference.value)
+(format_expression [(identifier) (attribute)] @reference.value)
 (for_in_clause right: [(identifier) (attribute)] @reference.value)
 (if_clause [(identifier) (attribute)] @reference.value)
 (for_statement right: [(identifier) (attribute)] @reference.value)
@@ -83,3 +88,21 @@
 (expression_statement (attribute) @reference.value)
 (class_pattern (dotted_name) @reference.value)
 (case_pattern (dotted_name) @reference.value)
+
+; These patterns capture the places where Python calls a special method.
+
+(with_item) @implicit.with
+[(binary_operator) (augmented_assignment)] @implicit.binary
+(unary_operator argument: [(identifier) (attribute) (call)]) @implicit.unary
+(comparison_operator) @implicit.comparison
+(delete_statement (_) @implicit.deletion)
+(subscript) @implicit.subscript
+(interpolation) @implicit.format
+(await [(identifier) (attribute)] @implicit.await)
+(list_splat [(identifier) (attribute)] @implicit.iteration)
+(yield "from" (_) @implicit.iteration)
+(if_statement condition: [(identifier) (attribute)] @implicit.truth)
+(elif_clause condition: [(identifier) (attribute)] @implicit.truth)
+(while_statement condition: [(identifier) (attribute)] @implicit.truth)
+(not_operator [(identifier) (attribute)] @implicit.truth)
+(boolean_operator left: [(identifier) (attribute)] @implicit.truth)

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.python.dynamic_imports import PythonDynamicImports
+from synapses_graph.languages.python.new_syntax import rewrite_new_syntax
+from synapses_graph.languages.python.special_methods import FUNCTIONS_WITH_IMPLICIT_CALLS, PythonSpecialMethods
 from synapses_graph.languages.python.values import last_name, string_content
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
@@ -20,11 +21,18 @@ _SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS)
 _MAX_UNPACKING_DEPTH = 8
 
 
-class PythonExtractor(PythonDynamicImports):
+class PythonExtractor(PythonSpecialMethods):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.class_by_receiver = {}
         self._nonlocal_names: set[tuple[Scope, str]] = set()
+        self._written_subscripts = set()
+
+    def parse(self, source: bytes) -> Tree:
+        tree = super().parse(source)
+        if tree.root_node.has_error and (rewritten := rewrite_new_syntax(source)) != source:
+            return super().parse(rewritten)
+        return tree
 
     def on_import(self, node: Node, _: Captures) -> None:
         for imported in node.children_by_field_name("name"):
@@ -56,6 +64,8 @@ class PythonExtractor(PythonDynamicImports):
         is_top_level = self.scope is self.file_scope
         if target is None:
             return
+        if value is not None:
+            self.use_writer(target, "setter")
         # These annotations give no type, so the type is taken from the value.
         if declared is not None and text_of(declared).rpartition(".")[2] in ("TypeAlias", "Final", "ClassVar"):
             declared = None
@@ -95,6 +105,7 @@ class PythonExtractor(PythonDynamicImports):
             # A comprehension's element comes before the clause that binds its names.
             after = iterable if node.type == "for_statement" else None
             self._assign(target, after, lambda: self.element_of(self.lower(iterable)))
+            self.use_iteration(node, iterable)
 
     def on_binding_entered(self, node: Node, _: Captures) -> None:
         manager, alias = subnodes(node)[0], subnodes(node)[-1]
@@ -144,7 +155,10 @@ class PythonExtractor(PythonDynamicImports):
         self.use(EdgeKind.CALLS, callee)
         if self._mentions_import_function:
             self._candidate_calls.append((captures["call"][0], self.scope))
-        if self.source[callee.start_byte : callee.end_byte] == b"isinstance":
+        name = self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]
+        if name in FUNCTIONS_WITH_IMPLICIT_CALLS:
+            self.use_first_argument(captures["call"][0], callee)
+        elif name == b"isinstance":
             self._narrow_by_isinstance(captures["call"][0])
 
     def _narrow_by_isinstance(self, test: Node) -> None:

@@ -19,6 +19,15 @@ _TRANSPARENT_TYPE_WRAPPERS = frozenset(
     {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"}
 )
 _TYPE_BY_COMPREHENSION = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
+ARITHMETIC_METHODS = {
+    "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow", "@": "matmul",
+    "&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift",
+}  # fmt: skip
+
+
+def accessor_name(name: str, accessor: str) -> str:
+    """Return the member name of a property's `setter` or `deleter`. The plain name is its getter's."""
+    return f"{name}.{accessor}"
 
 
 def last_name(node: Node | None) -> str:
@@ -175,8 +184,8 @@ class PythonValues(PythonNames):
             return UNKNOWN
         if operator.type == "|":  # This is a union of types, sets or flags, and each is like its operands.
             return self.table.either((self.lower(left), self.lower(node.child_by_field_name("right"))))
-        method = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "%": "__mod__"}.get(operator.type)
-        return self.table.call_method(self.lower(left), method) if method else UNKNOWN
+        method = ARITHMETIC_METHODS.get(operator.type)
+        return self.table.call_method(self.lower(left), f"__{method}__") if method else UNKNOWN
 
     def lower_boolean_operator(self, node: Node) -> int:
         operands, operator = subnodes(node), node.child_by_field_name("operator")
@@ -231,4 +240,5 @@ class PythonValues(PythonNames):
 
     def _comprehension_element(self, comprehension: Node, *fields: str) -> int:
         element, scope = child(comprehension, *fields), self.scopes_by_node.get(comprehension.id)
-        return self.within(scope, lambda: self.lower(element)) if scope else UNKNOWN
+        row = self.within(scope, lambda: self.lower(element)) if scope else UNKNOWN
+        return self.element_of(row) if element is not None and self.source.startswith(b"*", element.start_byte) else row
