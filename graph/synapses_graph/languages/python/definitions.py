@@ -20,6 +20,14 @@ _CONTAINER_TYPE_BY_SPLAT = {"list_splat_pattern": "tuple", "dictionary_splat_pat
 
 class PythonDefinitions(PythonValues):
     class_by_receiver: dict[NameBinding, DefinitionDraft]  # It maps the binding of each method's `self` to its class.
+    return_types: dict[int, Node]  # The key is a function's ordinal.
+    declared_attributes: set[int]  # The methods with these ordinals return a field, which each subclass then has.
+
+    def record_class_header(self, draft: DefinitionDraft, node: Node) -> None:
+        raise NotImplementedError
+
+    def undeclared_parameter_value(self, name: str, scope: Scope) -> int:
+        raise NotImplementedError
 
     def _decorator_names(self, definition: Node) -> set[str]:
         decorated = self.extents.get(definition.id)
@@ -36,6 +44,7 @@ class PythonDefinitions(PythonValues):
             kind = SymbolKind.INTERFACE
         draft, _ = self._define_with_body(kind, node, captures["name"][0])
         draft.bases = [self.lazy_value(partial(self.lower, base)) for base in bases]
+        self.record_class_header(draft, node)
 
     def on_definition_function(self, node: Node, captures: Captures) -> None:
         decorators = self._decorator_names(node)
@@ -48,6 +57,10 @@ class PythonDefinitions(PythonValues):
         for decorator in decorators:
             draft.declaration.is_property |= decorator.lower().endswith("property") or decorator in _WRITE_ACCESSORS
 
+        if "declared_attr" in decorators:
+            draft.declaration.is_property = True
+            self.declared_attributes.add(draft.ordinal)
+
         parameters = subnodes(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
             is_classmethod = "classmethod" in decorators or "classproperty" in decorators
@@ -57,6 +70,7 @@ class PythonDefinitions(PythonValues):
         draft.parameters = self.bind_parameters(parameters, scope)
 
         if (result := node.child_by_field_name("return_type")) is not None:
+            self.return_types[draft.ordinal] = result
             draft.values.append(self.lazy_value(partial(self.annotated_value, result), is_declared=True))
         if "contextmanager" in decorators or "asynccontextmanager" in decorators:
             draft.wrap = lambda value: self.table.builtin_instance("ContextManager", self.element_of(value))
@@ -141,6 +155,8 @@ class PythonDefinitions(PythonValues):
             if name.type == "identifier":
                 declared, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
                 make = partial(self._parameter_value, declared, default, splat)
+                if name is parameter:
+                    make = partial(self.undeclared_parameter_value, self.source_text(name), scope)
                 bindings.append(self.lazy_value(make, is_declared=declared is not None))
                 scope.bind(self.source_text(name), bindings[-1])
         return bindings

@@ -88,6 +88,7 @@
 (expression_statement (attribute) @reference.value)
 (class_pattern (dotted_name) @reference.value)
 (case_pattern (dotted_name) @reference.value)
+(class_pattern (dotted_name) @class (case_pattern (keyword_pattern . (identifier) @keyword_pattern)))
 
 ; These patterns capture the places where Python calls a special method.
 

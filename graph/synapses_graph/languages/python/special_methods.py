@@ -40,7 +40,7 @@ _METHODS_BY_BUILTIN = {
 }
 # These call their first argument, so a class that is given to them is constructed.
 _HIGHER_ORDER_FUNCTIONS = frozenset({"map", "starmap", "partial", "defaultdict", "submit", "Factory", "Depends"})
-FUNCTIONS_WITH_IMPLICIT_CALLS = frozenset(name.encode() for name in (*_METHODS_BY_BUILTIN, *_HIGHER_ORDER_FUNCTIONS))
+FUNCTIONS_WITH_IMPLICIT_CALLS = _HIGHER_ORDER_FUNCTIONS.union(_METHODS_BY_BUILTIN)
 _OPERAND_NODE_TYPES = frozenset(
     {"identifier", "attribute", "call", "subscript", "parenthesized_expression", "binary_operator", "await"}
 )

@@ -1,5 +1,7 @@
 """Extract Python's imports, and the statements that assign a value to a name."""
 
+import re
+from collections import defaultdict
 from functools import partial
 
 from tree_sitter import Node, Tree
@@ -8,9 +10,11 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.python.migrations import PythonMigrations
 from synapses_graph.languages.python.new_syntax import rewrite_new_syntax
-from synapses_graph.languages.python.special_methods import FUNCTIONS_WITH_IMPLICIT_CALLS, PythonSpecialMethods
+from synapses_graph.languages.python.special_methods import FUNCTIONS_WITH_IMPLICIT_CALLS
 from synapses_graph.languages.python.values import last_name, string_content
+from synapses_graph.languages.python.written_names import READERS_BY_CALLEE
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
@@ -19,14 +23,19 @@ _STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
 _JUMP_NODE_TYPES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS)
 _MAX_UNPACKING_DEPTH = 8
+_find_keyword = re.compile(rb"=|\*\*").search
 
 
-class PythonExtractor(PythonSpecialMethods):
+class PythonExtractor(PythonMigrations):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.class_by_receiver = {}
+        self.return_types = {}
+        self.declared_attributes = set()
         self._nonlocal_names: set[tuple[Scope, str]] = set()
         self._written_subscripts = set()
+        self._additions = defaultdict(list)
+        self._mentions_outer_references = "OuterRef" in text
 
     def parse(self, source: bytes) -> Tree:
         tree = super().parse(source)
@@ -80,6 +89,16 @@ class PythonExtractor(PythonSpecialMethods):
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
         if is_top_level and target.text == b"__all__" and value is not None:
             self.exports = _string_list_items(value)
+        if value is not None:
+            self._record_assigned_value(target, value, declared)
+
+    def _record_assigned_value(self, target: Node, value: Node, declared: Node | None) -> None:
+        if declared is not None and value.type == "dictionary":
+            self.record_dictionary_keys(value, declared)
+        if self.scope.kind in _SCOPES_WITH_MEMBERS:
+            variable = self.drafts[self.scope.owner].member_variables.get(self.source_text(target))
+            if variable is not None:
+                (self.record_constant if self.scope is self.file_scope else self.record_initializer)(variable, value)
 
     def _is_enum_member(self, target: Node) -> bool:
         is_owned_by_enum = self.drafts[self.scope.owner].definition.kind is SymbolKind.ENUM
@@ -87,6 +106,7 @@ class PythonExtractor(PythonSpecialMethods):
 
     def on_assignment_augmented(self, target: Node, _: Captures) -> None:
         self.reassigned_names.add(name := text_of(target))
+        self.record_addition(target, child(target.parent, "right"))
         if name == "__all__":
             added = _string_list_items(child(target.parent, "right") or target)
             self.exports = None if self.exports is None or added is None else self.exports + added
@@ -135,7 +155,12 @@ class PythonExtractor(PythonSpecialMethods):
                 pending += inner[1:] if pattern.type in ("class_pattern", "keyword_pattern") else inner
 
     def on_return(self, value: Node, _: Captures) -> None:
-        self.drafts[self.scope.owner].values.append(self.lazy_value(lambda: self.lower(value)))
+        function = self.drafts[self.scope.owner]
+        function.values.append(self.lazy_value(lambda: self.lower(value)))
+        if function.ordinal in self.declared_attributes:
+            self.record_initializer(function, value)
+        elif value.type == "dictionary" and (declared := self.return_types.get(function.ordinal)):
+            self.record_dictionary_keys(value, declared)
 
     def on_yield(self, node: Node, _: Captures) -> None:
         def generator() -> int:
@@ -155,11 +180,20 @@ class PythonExtractor(PythonSpecialMethods):
         self.use(EdgeKind.CALLS, callee)
         if self._mentions_import_function:
             self._candidate_calls.append((captures["call"][0], self.scope))
-        name = self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]
+        name, call = self.source_text(callee).rpartition(".")[2], captures["call"][0]
         if name in FUNCTIONS_WITH_IMPLICIT_CALLS:
-            self.use_first_argument(captures["call"][0], callee)
-        elif name == b"isinstance":
-            self._narrow_by_isinstance(captures["call"][0])
+            self.use_first_argument(call, callee)
+        elif name in READERS_BY_CALLEE or (name.lstrip("_")[:1].isupper() and self._may_have_keywords(call, callee)):
+            self.record_call_names(call, callee, name)
+        elif name == "isinstance":
+            self._narrow_by_isinstance(call)
+        elif name == "register":
+            self.record_registration(call)
+        elif name == "get_model":
+            self.record_model_lookup(call)
+
+    def _may_have_keywords(self, call: Node, callee: Node) -> bool:
+        return _find_keyword(self.source, callee.end_byte, call.end_byte) is not None
 
     def _narrow_by_isinstance(self, test: Node) -> None:
         """Bind `x` to an instance of T wherever `isinstance(x, T)` is known to be true."""

@@ -1,0 +1,76 @@
+"""Give a type to what applications leave unannotated but always name alike, such as `request.user` or `session.query`.
+
+Each guess leads into a dependency's stub or to a member that a framework generates. So it resolves to nothing in a
+project that does not use that framework.
+"""
+
+import re
+
+from tree_sitter import Node
+
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import child, subnodes
+from synapses_graph.languages.python.initializers import PythonInitializers
+from synapses_graph.languages.python.values import last_name, string_content
+from synapses_graph.languages.scopes import Scope
+
+# A framework generates these members. No class can declare them, as they are not identifiers.
+FACTORY_PRODUCT, SERVED_INSTANCE, SERVED_QUERYSET = "<product>", "<instance>", "<queryset>"
+_MEMBER_BY_PARAMETER = {"obj": SERVED_INSTANCE, "instance": SERVED_INSTANCE, "queryset": SERVED_QUERYSET}
+_serves_a_model = re.compile(r"(?:Admin|Inline|Serializer|Filter|FilterSet|View|ViewSet|Resource)$").search
+_METHODS_TAKING_A_MODEL = ("query", "get", "get_one")
+_METHODS_TAKING_A_STATEMENT = ("execute", "exec", "scalar", "scalars")
+_GUESSED_CALLEES = ("Factory", "get_model", "getattr", *_METHODS_TAKING_A_MODEL, *_METHODS_TAKING_A_STATEMENT)
+_is_session_name = re.compile(r"\w*(?:session|Session)|_?(?:db|sess)").fullmatch
+
+
+class PythonConventions(PythonInitializers):
+    def _from_module(self, module: str, name: str) -> int:
+        return self.table.member(self.table.add(Op.MODULE, module), name)
+
+    def labelled_model(self, label: str) -> int:
+        """Return the row of the Django model that has a label such as `shop.Order`."""
+        return self.table.member(self.table.instance(self._from_module("django.apps.registry", "Apps")), label)
+
+    def lower_attribute(self, node: Node) -> int:
+        row = super().lower_attribute(node)
+        if self.table.rows[row][1] != "user" or last_name(node.child_by_field_name("object")) != "request":
+            return row
+        if not (self.table.is_unknown(row) or b"django" in self.source or b"rest_framework" in self.source):
+            return row
+        model = self.table.add(Op.CALL, operands=(self._from_module("django.contrib.auth", "get_user_model"),))
+        # The row of `user` stays an operand even if its receiver is unknown, so that the use keeps its name.
+        return self.table.add(Op.EITHER, operands=(row, self.table.inferred(self.table.instance(model))))
+
+    def lower_call(self, node: Node) -> int:
+        row, callee = super().lower_call(node), node.child_by_field_name("function")
+        if callee is None or not self.source_text(callee).endswith(_GUESSED_CALLEES):
+            return row
+        name, arguments = last_name(callee), subnodes(node.child_by_field_name("arguments"))
+        if name.endswith("Factory"):
+            return self.table.first(self.table.call_method(self.lower(callee), FACTORY_PRODUCT), row)
+        if name == "get_model" and arguments and all(argument.type == "string" for argument in arguments):
+            return self.table.first(self.labelled_model(".".join(map(string_content, arguments))), row)
+        if name == "getattr" and len(arguments) > 1 and string_content(arguments[1]).isidentifier():
+            return self.table.inferred(self.table.member(self.lower(arguments[0]), string_content(arguments[1])))
+        if arguments and _is_session_call(name, last_name(child(callee, "object")), arguments[0]):
+            method = self.table.member(self.table.instance(self._from_module("sqlalchemy.orm", "Session")), name)
+            if not self.table.is_unknown(argument := self.lower(arguments[0])):
+                return self.table.first(row, self.table.inferred(self.table.add(Op.CALL, operands=(method, argument))))
+        return row
+
+    def undeclared_parameter_value(self, name: str, scope: Scope) -> int:
+        """An admin's, serializer's or view's method is given an instance or the rows of the class's model."""
+        owner = self.drafts[self.drafts[scope.owner].definition.parent]
+        if name in _MEMBER_BY_PARAMETER and owner.bases and _serves_a_model(owner.definition.name):
+            return self.table.inferred(self.table.member(self.table.symbol(owner.ordinal), _MEMBER_BY_PARAMETER[name]))
+        return UNKNOWN
+
+
+def _is_session_call(method: str, receiver: str, argument: Node) -> bool:
+    if method in _METHODS_TAKING_A_STATEMENT:
+        return argument.type != "string" and _is_session_name(receiver) is not None
+    name = last_name(argument) if argument.type != "call" else ""
+    is_class = name[:1].isupper() and not name.isupper()
+    return method in _METHODS_TAKING_A_MODEL and is_class and _is_session_name(receiver) is not None

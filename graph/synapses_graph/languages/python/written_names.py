@@ -1,0 +1,218 @@
+"""Record the keywords, keys and strings that may name a field or a member, for the frameworks to resolve.
+
+The names of functions and options here only select what is worth recording. A framework checks each subject's type.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+from tree_sitter import Node
+
+from synapses_graph.languages.drafts import DefinitionDraft
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.grammar import Captures, child, subnodes
+from synapses_graph.languages.python.field_names import PythonFieldNames, Subjects
+from synapses_graph.languages.python.initializers import is_field_class
+from synapses_graph.languages.python.values import last_name
+
+
+class Place:
+    """How a name is written, and what its first subject is. A second subject is the function that takes the name."""
+
+    QUERY: Final = "query"  # A method of a query, a manager or a factory is given it. The subject is the receiver.
+    FIELD: Final = "field"  # It is a field of the subject, which is a record, its class or a query.
+    KEYWORD: Final = "keyword"  # It is a keyword in a call of the subject.
+    MEMBER: Final = "member"  # It is any member of the subject, as in `getattr`.
+    KEY: Final = "key"  # It is a key of the subject.
+    FORM_FIELD: Final = "form field"  # It is a field of the subject, if that is a form or a serializer.
+    MODEL: Final = "model"  # It is the name or the label of the subject, which is a model.
+    OPTION: Final = "option "  # The class variable whose name follows lists it. The subject is the class.
+    ARGUMENT: Final = "argument "  # The keyword that follows, or `0`, gives it to the field that is the subject.
+
+
+def _names(words: str, *, has_async: bool = False) -> frozenset[str]:
+    return frozenset(prefix + word for word in words.split() for prefix in (("", "a") if has_async else ("",)))
+
+
+_QUERIES_WITH_KEYWORDS = _names(
+    """filter exclude get create update get_or_create update_or_create create_user create_superuser
+    filter_by values any has build create_batch build_batch""",
+    has_async=True,
+)
+_QUERIES_WITH_STRINGS = _names(
+    """values values_list order_by select_related prefetch_related only defer distinct latest earliest dates datetimes
+    update options with_entities""",
+    has_async=True,
+)
+_QUERIES_WITH_EXPRESSIONS = _names("annotate alias aggregate", has_async=True)
+_METHODS_WITH_FIELD_KEYWORDS = _names("_replace __replace__ model_construct construct")
+_FUNCTIONS_WITH_FIELD_KEYWORDS = _names("get_object_or_404 get_list_or_404 replace evolve make prepare", has_async=True)
+_FIELD_POSITION_BY_METHOD = {
+    **dict.fromkeys(_names("get_field model_validate parse_obj sqlmodel_update"), 0),
+    **dict.fromkeys(_names("bulk_update", has_async=True), 1),
+    **dict.fromkeys(_names("save refresh_from_db bulk_create in_bulk full_clean", has_async=True), -1),
+    **dict.fromkeys(_names("model_copy model_dump model_dump_json copy dict json"), -1),
+}
+_KEYWORDS_LISTING_FIELDS = _names(
+    "update_fields unique_fields fields field_name update include exclude defaults create_defaults"
+)
+_REFLECTION = _names("getattr hasattr setattr delattr object spy flag_modified field_for")
+_VALIDATORS = _names("validator field_validator field_serializer validates")
+_FORM_DICTIONARIES = _names("cleaned_data validated_data fields initial errors")
+_ADDING_METHODS = _names("append extend add update insert")
+OPTIONS = _names(
+    """fields exclude ordering unique_together index_together indexes constraints get_latest_by order_with_respect_to
+    read_only_fields extra_kwargs widgets labels help_texts error_messages field_classes localized_fields field_order
+    list_display list_display_links list_filter list_editable list_select_related search_fields readonly_fields
+    raw_id_fields autocomplete_fields filter_horizontal filter_vertical date_hierarchy prepopulated_fields radio_fields
+    sortable_by fieldsets add_fieldsets fk_name actions filterset_fields filter_fields ordering_fields lookup_field
+    slug_field date_field export_order import_id_fields django_get_or_create sqlalchemy_get_or_create model
+    dump_only load_only additional USERNAME_FIELD EMAIL_FIELD REQUIRED_FIELDS __table_args__ __match_args__"""
+)
+_FIELD_KEYWORDS = _names(
+    """to through to_field source field_name method method_name attribute populate_from
+    argument back_populates secondary foreign_keys remote_side order_by foreign_key"""
+)
+
+
+class PythonWrittenNames(PythonFieldNames):
+    def _class_expr(self) -> int:
+        return self.table.symbol(ordinal) if (ordinal := self.enclosing_class()) else UNKNOWN
+
+    def record_call_names(self, call: Node, callee: Node, name: str) -> None:
+        arguments, receiver = subnodes(call.child_by_field_name("arguments")), callee.child_by_field_name("object")
+        if arguments:
+            for read in READERS_BY_CALLEE.get(name) or (PythonWrittenNames._read_constructor,):
+                read(self, name, callee, receiver, arguments)
+
+    def _add_keywords(self, arguments: list[Node], place: str, subjects: Subjects) -> None:
+        for argument in arguments:
+            if argument.type in ("keyword_argument", "dictionary_splat"):
+                self.add_fields(argument, place, subjects)
+
+    def _read_constructor(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        self._add_keywords(arguments, Place.KEYWORD, (callee,))
+
+    def _read_query(self, name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
+        if receiver is None:
+            return
+        if name in _QUERIES_WITH_KEYWORDS:
+            self._add_keywords(arguments, Place.QUERY, (receiver,))
+        for argument in arguments:
+            takes_strings = name in _QUERIES_WITH_STRINGS
+            if argument.type == "keyword_argument":
+                keyword, *_, argument = subnodes(argument)
+                takes_strings = name.endswith("or_create") and self.source_text(keyword).endswith("defaults")
+            elif argument.type == "dictionary_splat":
+                continue
+            self.add_fields(argument, Place.QUERY, (receiver,), takes_strings=takes_strings)
+            if self._mentions_outer_references:
+                self.add_outer_references(argument, Place.QUERY, (receiver,))
+
+    _mentions_outer_references: bool
+
+    def _read_method(self, name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
+        receiver = child(receiver, "object") if name == "get_field" else receiver  # That is `Model._meta.get_field`.
+        if receiver is not None and name in _METHODS_WITH_FIELD_KEYWORDS:
+            self._add_keywords(arguments, Place.FIELD, (receiver,))
+        elif receiver is not None:
+            for position, argument in enumerate(arguments):
+                if argument.type != "keyword_argument" and position == _FIELD_POSITION_BY_METHOD[name]:
+                    self.add_fields(argument, Place.FIELD, (receiver,))
+                elif argument.type == "keyword_argument" and last_name(child(argument, 0)) in _KEYWORDS_LISTING_FIELDS:
+                    self.add_fields(subnodes(argument)[-1], Place.FIELD, (receiver,))
+
+    def _read_function(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        first, *others = arguments
+        if first.type != "string":
+            self._add_keywords(others, Place.FIELD, (first, callee))
+            for condition in (argument for argument in others if argument.type in ("call", "binary_operator")):
+                self.add_fields(condition, Place.FIELD, (first,), takes_strings=False)
+
+    def _read_reflection(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        if len(arguments) > 1 and arguments[0].type != "string":
+            self.add_string(arguments[1], Place.MEMBER, (arguments[0], callee))
+
+    def _read_validator(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        for argument in arguments:
+            self.add_string(argument, Place.MEMBER, (self._class_expr, callee))
+
+    def _read_key(self, name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
+        if name != "add_error":
+            self.record_key(receiver, arguments[0])
+        elif receiver is not None:
+            self.add_string(arguments[0], Place.FORM_FIELD, (receiver,))
+
+    def _read_addition(self, _name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
+        for argument in arguments:
+            self.record_addition(receiver, argument)
+
+    def record_key(self, container: Node | None, key: Node | None) -> None:
+        if container is None or key is None or key.type != "string":
+            return
+        if last_name(container) not in _FORM_DICTIONARIES or container.type not in ("attribute", "identifier"):
+            self.add_string(key, Place.KEY, (container,))
+        else:
+            self.add_string(key, Place.FORM_FIELD, (child(container, "object") or self._class_expr,))
+
+    def on_implicit_subscript(self, node: Node, captures: Captures) -> None:
+        super().on_implicit_subscript(node, captures)
+        container, key = node.child_by_field_name("value"), node.child_by_field_name("subscript")
+        self.record_key(container, key)
+        if node.id in self._written_subscripts:
+            self.record_addition(container, key)
+
+    def record_dictionary_keys(self, dictionary: Node, annotation: Node) -> None:
+        """Record the keys of a dictionary that is assigned or returned as a declared type, which may be a TypedDict."""
+        if last_name(annotation)[:1].isupper():
+            subjects = (partial(self.annotated_value, annotation),)
+            for pair in subnodes(dictionary):
+                self.add_string(pair.child_by_field_name("key"), Place.KEY, subjects)
+
+    def on_keyword_pattern(self, keyword: Node, captures: Captures) -> None:
+        self.add_written_name(keyword, self.source_text(keyword), Place.MEMBER, captures["class"][0])
+
+    def record_initializer(self, draft: DefinitionDraft, value: Node) -> None:
+        super().record_initializer(draft, value)
+        if value.type == "call" and is_field_class(last_name(value)):
+            self._add_field_arguments(value, (partial(self.table.symbol, draft.ordinal),))
+        elif (name := draft.definition.name) in OPTIONS:
+            for part in _fields_of_fieldsets(value) if name.endswith("fieldsets") else [value]:
+                self.add_fields(part, Place.OPTION + name, (self._class_expr,))
+
+    def _add_field_arguments(self, call: Node, subjects: Subjects) -> None:
+        for position, argument in enumerate(subnodes(call.child_by_field_name("arguments"))):
+            if argument.type == "keyword_argument":
+                if (keyword := last_name(child(argument, 0))) in _FIELD_KEYWORDS:
+                    self.add_string(child(argument, -1), Place.ARGUMENT + keyword, subjects)
+            elif argument.type == "call" and last_name(argument) == "ForeignKey":
+                self.add_string(child(argument, "arguments", 0), f"{Place.ARGUMENT}foreign_key", subjects)
+            elif not position:
+                self.add_string(argument, f"{Place.ARGUMENT}0", subjects)
+
+
+def _fields_of_fieldsets(fieldsets: Node) -> list[Node]:
+    """Return the values of `fields` in `[("Title", {"fields": [...]})]`, which may be added to another list."""
+    groups = [
+        g for part in subnodes(fieldsets) for g in (subnodes(part) if fieldsets.type == "binary_operator" else [part])
+    ]
+    pairs = [subnodes(pair) for group in groups for pair in subnodes(child(group, 1)) if pair.type == "pair"]
+    return [pair[-1] for pair in pairs if (pair[0].text or b"")[1:-1] == b"fields"]
+
+
+_Reader = Callable[[PythonWrittenNames, str, Node, Node | None, list[Node]], None]
+_CALLEES_BY_READER: dict[_Reader, frozenset[str]] = {
+    PythonWrittenNames._read_query: _QUERIES_WITH_KEYWORDS | _QUERIES_WITH_STRINGS | _QUERIES_WITH_EXPRESSIONS,
+    PythonWrittenNames._read_method: _METHODS_WITH_FIELD_KEYWORDS.union(_FIELD_POSITION_BY_METHOD),
+    PythonWrittenNames._read_function: _FUNCTIONS_WITH_FIELD_KEYWORDS,
+    PythonWrittenNames._read_reflection: _REFLECTION,
+    PythonWrittenNames._read_validator: _VALIDATORS,
+    PythonWrittenNames._read_key: _names("get pop setdefault add_error"),
+    PythonWrittenNames._read_addition: _ADDING_METHODS,
+    PythonWrittenNames._read_constructor: _names("cls model __class__"),
+}
+READERS_BY_CALLEE = {
+    name: tuple(read for read, names in _CALLEES_BY_READER.items() if name in names)
+    for name in frozenset().union(*_CALLEES_BY_READER.values())
+}
