@@ -25,6 +25,7 @@ _is_model_base = re.compile(
     r"django\.(?:db|contrib\.[\w.]+)\.models\.(?:base\.Model|(?!\w*(?:Manager|Choices))"
     r"(?:Model|User|Abstract\w+|PermissionsMixin))"
 ).fullmatch
+_is_field_path = re.compile(r"django\.(?:db|contrib)\.(?!.*forms\.).*(?:Field|Key|Relation)").fullmatch
 _RELATION = re.compile(r"(?<!Generic)(ForeignKey|ParentalKey|OneToOneField|ManyToManyField|GenericRelation)$")
 
 
@@ -49,10 +50,10 @@ def is_model(resolver: Resolver, entity: DeclarationRef) -> bool:
 
 
 def is_field(resolver: Resolver, member: DeclarationRef) -> bool:
-    if not (name := classes.literal(member, CALLEE)) or not name.endswith(("Field", "Key", "Relation")):
+    if not classes.literal(member, CALLEE):
         return False
     paths = classes.outside_paths(resolver, classes.argument(resolver, member, CALLEE))
-    return any(path.startswith("django.") and ".forms" not in path for path in paths)
+    return any(map(_is_field_path, paths))
 
 
 def declared_fields(resolver: Resolver, model: DeclarationRef) -> Iterator[DeclarationRef]:

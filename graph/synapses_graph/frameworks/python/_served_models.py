@@ -18,8 +18,8 @@ def served_model(resolver: Resolver, entity: DeclarationRef) -> TypeOrInstance |
 def _find_model(resolver: Resolver, entity: DeclarationRef) -> TypeOrInstance | None:
     if (meta := classes.member_named(resolver, entity, "Meta")) and not classes.is_variable(meta):
         if label := classes.literal(classes.member_named(resolver, meta, "model")):
-            model = relations.find_model(resolver, label, entity.file.path)
-            return TypeOrInstance(model) if model else None
+            labelled = relations.find_model(resolver, label, entity.file.path)
+            return TypeOrInstance(labelled) if labelled else None
         return _class_among(classes.value_of(resolver, meta, "model"))
     if model := _class_among(classes.argument(resolver, entity, REGISTERED_FOR)):
         return model

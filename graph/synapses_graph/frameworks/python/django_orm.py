@@ -131,7 +131,7 @@ def _read_keyword(use: NameUse) -> None:
 FRAMEWORK = Framework(
     name="Django's ORM",
     stub=Stub(
-        Path(__file__).with_name("django_orm.pyi"),
+        Path(__file__).with_name("django_orm_stub.pyi"),
         exports=(
             f"{QUERY}=BaseQuery",
             "django.{db.models,db.models.query,db.models.manager,contrib.gis.db.models}.QuerySet",

@@ -116,7 +116,7 @@ def _rows_of_field(resolver: Resolver, field: DeclarationRef) -> list[EdgeRow | 
     }:
         return list(classes.edges_to(classes.member_named(resolver, owner, f"get_{name}")))
     model = served_model(resolver, owner) if _stands_for_model_field(field) else None
-    return list(classes.edges_to(*fields_on_path(resolver, model and model.entity, name, takes_properties=True)))
+    return list(classes.edges_to(*fields_on_path(resolver, model.entity, name, takes_properties=True))) if model else []
 
 
 def _rows_of_hook(resolver: Resolver, method: DeclarationRef) -> list[EdgeRow | EntryPointRow]:

@@ -67,7 +67,7 @@ def _read_key(use: NameUse) -> None:
 FRAMEWORK = Framework(
     name="Dataclasses, attrs and pydantic",
     stub=Stub(
-        Path(__file__).with_name("records.pyi"),
+        Path(__file__).with_name("records_stub.pyi"),
         exports=("{attrs,attr}.evolve", "pydantic.{TypeAdapter,parse_obj_as}"),
     ),
     generate_member=_generate_member,

@@ -133,7 +133,7 @@ _ARGUMENTS = f"{FIRST_ARGUMENT},argument,back_populates,secondary,foreign_keys,r
 FRAMEWORK = Framework(
     name="SQLAlchemy",
     stub=Stub(
-        Path(__file__).with_name("sqlalchemy.pyi"),
+        Path(__file__).with_name("sqlalchemy_stub.pyi"),
         exports=(
             f"{{{models.MODEL},sqlalchemy.orm.DeclarativeBaseNoMeta}}=Model",
             f"{{{_QUERY},sqlalchemy.orm.query.Query,flask_sqlalchemy.BaseQuery,flask_sqlalchemy.query.Query}}=Query",

@@ -107,7 +107,7 @@ class PythonFieldNames(PythonConventions):
         return unseen
 
     def add_outer_references(self, node: Node, place: str, subjects: Subjects) -> None:
-        """Record each `OuterRef("name")` in the subqueries of an argument, where it means a field of the outer query."""
+        """Record each `OuterRef("name")` in the subqueries of an argument, where it names an outer field."""
         self._followed, pending = set(), [(node, False)]
         for _ in range(_MAX_NODES_SEARCHED):
             if not pending:

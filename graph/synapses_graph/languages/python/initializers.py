@@ -27,10 +27,11 @@ _KEYWORDS = frozenset(
     | {"attribute", "argument", "backref", "lazy", "secondary", "uselist", "name", "primary_key"}
 )
 _REVERSE_NAMES = ("related_name", "related_query_name", "backref")
-is_field_class = re.compile(
+_is_field_class = re.compile(
     r"\w*(?:Field|Key|Relation|Column|_column|[Rr]elationship|Serializer|Filter|Nested|Method)"
     r"|auto_field|column_property|deferred|synonym|association_proxy"
 ).fullmatch
+_find_relation_keyword = re.compile(rb"(?:on_delete|related_name)=").search
 _is_manager_class = re.compile(r"\w*(?:Manager|Query[Ss]et)").fullmatch
 _is_name = re.compile(r"[\w.+*]+").fullmatch
 _may_have_models = re.compile(rb"Model|Column|Mapped|ForeignKey").search
@@ -96,12 +97,15 @@ class PythonInitializers(PythonSpecialMethods):
         if value.type != "call":
             if draft.definition.name in _OPTIONS and value.type in ("string", "true"):
                 self._keep_argument(draft, VALUE, value)
-        elif is_field_class(name := last_name(value)) and (callee := value.child_by_field_name("function")):
-            draft.declaration.literals = {CALLEE: name}
+        elif self.declares_field(value) and (callee := value.child_by_field_name("function")):
+            draft.declaration.literals = {CALLEE: last_name(value)}
             draft.arguments = {CALLEE: self.lazy_value(partial(self.lower, callee))}
             self._record_field_arguments(draft, subnodes(value.child_by_field_name("arguments")))
         else:
             self._record_manager_classes(draft, value)
+
+    def declares_field(self, call: Node) -> bool:
+        return bool(_is_field_class(last_name(call)) or _find_relation_keyword(self.source, *call.byte_range))
 
     def _record_field_arguments(self, draft: DefinitionDraft, arguments: list[Node]) -> None:
         for position, argument in enumerate(arguments):

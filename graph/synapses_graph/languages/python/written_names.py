@@ -13,7 +13,6 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.grammar import Captures, child, subnodes
 from synapses_graph.languages.python.field_names import PythonFieldNames, Subjects
-from synapses_graph.languages.python.initializers import is_field_class
 from synapses_graph.languages.python.values import last_name
 
 
@@ -175,7 +174,7 @@ class PythonWrittenNames(PythonFieldNames):
 
     def record_initializer(self, draft: DefinitionDraft, value: Node) -> None:
         super().record_initializer(draft, value)
-        if value.type == "call" and is_field_class(last_name(value)):
+        if value.type == "call" and self.declares_field(value):
             self._add_field_arguments(value, (partial(self.table.symbol, draft.ordinal),))
         elif (name := draft.definition.name) in OPTIONS:
             for part in _fields_of_fieldsets(value) if name.endswith("fieldsets") else [value]:
