@@ -113,9 +113,9 @@ def _provide_tables(source: SourceFile) -> None:
 def _table_rows(resolver: Resolver, model: DeclarationRef, table: str) -> list[ProvidesRow]:
     """A subclass either shares its base's table or has only its own columns. A mixin's columns are in every table."""
     bases = [base for base in classes.ancestors(resolver, model)[1:] if not base.is_library]
-    concrete = {base: names for base in bases if (names := models.table_names(resolver, base))}
+    concrete = {base: tables for base in bases if (tables := models.table_names(resolver, base))}
     elsewhere = {ancestor for base in concrete for ancestor in classes.ancestors(resolver, base)}
-    is_shared = any(table in names for names in concrete.values())
+    is_shared = any(table in tables for tables in concrete.values())
     rows = [] if is_shared or model.symbol_key is None else [provides_table(table, model.symbol_key)]
     names = {
         m.declaration.name for owner in (model, *bases) if owner not in elsewhere for m in classes.own_members(owner)
