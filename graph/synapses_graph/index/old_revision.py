@@ -8,15 +8,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from synapses_graph.index.build.batch import compress
+from synapses_graph.index.build.joining import project_types
 from synapses_graph.index.build.linking import decode_file_body, edges_of_rows, new_linker, wiring_rows
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import is_code, language_of_outline
 from synapses_graph.languages.facts import Definition, FileFacts, Outline
 from synapses_graph.languages.terms import FileTerms
-from synapses_graph.model import MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
+from synapses_graph.model import CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
 from synapses_graph.resolve.outline_loader import terms_key
 from synapses_graph.wiring.evaluator import TooComplexError
+from synapses_graph.wiring.join.template_members import ProjectTypes
 from synapses_graph.wiring.rows import EdgeRow, FileRows, Row
 from synapses_graph.wiring.tables import is_migration
 
@@ -111,6 +113,18 @@ class OldRevisionLinker:
         # An old migration names the fields of its own time, so their removal does not break it.
         by_name = {} if is_migration(path) else edges_of_rows(file_id, rows)
         return by_name | links.edges, [row for row in rows if type(row) is not EdgeRow]
+
+    def types(self) -> ProjectTypes:
+        """Return the classes as they were, for the join to follow the templates' variables into."""
+        current = project_types(self._graph.connection, self._linker.resolver)
+
+        def list_classes() -> Iterator[tuple[str, str, int]]:
+            yield from (place for place in current.list_classes() if place[1] not in self._old_facts)
+            for path, facts in self._old_facts.items():
+                definitions = enumerate(facts.definitions if facts else ())
+                yield from ((d.name, path, n) for n, d in definitions if d.kind in CLASS_KINDS and not d.is_test)
+
+        return replace(current, list_classes=list_classes)
 
     def possible_templates(self, current: dict[str, int]) -> dict[str, int]:
         old = {path: self._old_file_ids[path] for path, facts in self._old_facts.items() if facts and not is_code(path)}

@@ -7,6 +7,7 @@ from msgspec import Struct
 from synapses_graph.context.impact.breakages import Breakage
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, removal_of
 from synapses_graph.context.impact.name_changes import NameChanges
+from synapses_graph.context.impact.template_changes import broken_template_reads
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.build.joining import possible_templates, stored_rows
 from synapses_graph.index.graph import Graph
@@ -34,9 +35,11 @@ def find_wiring_changes(graph: Graph, root_name: str, diff: SymbolDiff) -> Wirin
     templates = possible_templates(graph.connection)
     old_templates = old_linker.possible_templates(templates)
     is_unchanged = _rows_by_path(old_files) == _rows_by_path(files) and templates.keys() == old_templates.keys()
-    if is_unchanged or not (files or old_files):
-        return WiringChanges()
-    return _Comparison(graph, diff, old_linker, Joiner(old_files, old_templates), Joiner(files, templates)).run()
+    changes = WiringChanges()
+    if not is_unchanged and (files or old_files):
+        changes = _Comparison(graph, diff, old_linker, Joiner(old_files, old_templates), Joiner(files, templates)).run()
+    changes.breakages += broken_template_reads(graph, diff, old_linker, old_files, old_templates)
+    return changes
 
 
 def _rows_by_path(files: list[FileRows]) -> dict[str, list[Row]]:
