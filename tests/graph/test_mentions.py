@@ -3,7 +3,7 @@ import pytest
 SHOP = """
 #- shop/settings.py
 MAX_ITEMS = 5
-TASKS = ["shop.jobs.sweep"]
+tasks = ["shop.jobs.sweep"]
 #- shop/models.py
 class Customer:
     email = Field()
@@ -64,9 +64,9 @@ def test_a_moved_module_or_template_is_found_by_its_path(project):
 def test_a_symbol_that_is_asked_about_has_its_mentions(project):
     reply = project.load(SHOP).impact("sweep")
     assert reply.data["mentions"] == [
-        {"path": "shop/settings.py", "line": 2, "text": 'TASKS = ["shop.jobs.sweep"]', "name": "sweep"}
+        {"path": "shop/settings.py", "line": 2, "text": 'tasks = ["shop.jobs.sweep"]', "name": "sweep"}
     ]
-    assert '- shop/settings.py:2\tTASKS = ["shop.jobs.sweep"]\n' in reply.markdown
+    assert '- shop/settings.py:2\ttasks = ["shop.jobs.sweep"]\n' in reply.markdown
 
 
 def test_a_common_word_is_narrowed_by_its_owner_and_the_rest_are_counted(project):

@@ -262,6 +262,10 @@ class Extractor:
             if use.node.start_byte < start:
                 break
             use.owner_ordinal = draft.ordinal
+        for index in reversed(range(len(self._pending_names))):
+            if self._pending_names[index][0].start_byte < start:
+                break
+            self._pending_names[index] = (*self._pending_names[index][:-1], draft.ordinal)
 
     def lazy_value(self, make: LazyExpr, *, is_declared: bool = False) -> NameBinding:
         """Return a binding that is valid throughout the current scope, and is lowered in the second pass."""

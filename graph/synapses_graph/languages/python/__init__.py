@@ -27,7 +27,7 @@ class Python(Language):
     file_extensions = import_resolution.FILE_EXTENSIONS
     interpreters = ("python",)
     grammar = "tree_sitter_python.language"
-    adapter = "python.statements.PythonExtractor"
+    adapter = "python.framework_names.PythonFrameworkNames"
     term_reader = "python.terms.PythonTerms"
     library_stub = "library.pyi"
     constructors = ("__init__", "__new__")
