@@ -88,6 +88,7 @@ class CallFilter(Struct, frozen=True):
     indexed_patterns: tuple[re.Pattern[bytes], ...] = ()  # The files that match each of these can be looked up.
     typed_calls: re.Pattern[bytes] | None = None  # A file that matches this gets `FileTerms.types`.
     name_places: frozenset[str] = frozenset()  # Some framework reads the written names at these places.
+    stubbed_paths: frozenset[str] = frozenset()  # Some dependency's stub defines each of these access paths.
 
 
 def pattern_key(family: str, pattern: str) -> str:

@@ -188,7 +188,8 @@ class ModelSet:
         typed = "|".join(framework.typed_calls for framework in self.frameworks if framework.typed_calls).encode()
         typed_calls = re.compile(typed) if typed else None
         places = frozenset(self.name_readers)
-        return CallFilter(effective, makers, re.compile(callees) if callees else None, indexed, typed_calls, places)
+        any_callee, stubbed = re.compile(callees) if callees else None, frozenset(self.dependency_types.stubbed_names)
+        return CallFilter(effective, makers, any_callee, indexed, typed_calls, places, stubbed)
 
     def canonical(self, path: str) -> str:
         path = self._aliases.get(path, path)

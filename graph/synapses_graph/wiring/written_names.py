@@ -1,6 +1,6 @@
 """Ask the frameworks what the names that a file writes as data mean: its keywords, keys and strings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -22,9 +22,16 @@ if TYPE_CHECKING:
 class NameUse:
     """A written name, as a framework's model sees it."""
 
-    __slots__ = ("_evaluator", "_subjects", "file", "place", "resolver", "rows", "text")
+    __slots__ = ("_evaluator", "_in_file", "_subjects", "file", "place", "resolver", "rows", "text")
 
-    def __init__(self, resolver: Resolver, file: LoadedFile, evaluator: Evaluator, written: WrittenName) -> None:
+    def __init__(
+        self,
+        resolver: Resolver,
+        file: LoadedFile,
+        evaluator: Evaluator,
+        written: WrittenName,
+        in_file: Sequence[WrittenName] = (),
+    ) -> None:
         self.resolver = resolver
         self.file = file
         self.text = written.text
@@ -32,6 +39,11 @@ class NameUse:
         self.rows: list[Row] = []
         self._evaluator = evaluator
         self._subjects = written.subjects
+        self._in_file = in_file
+
+    def others_at(self, place: str) -> Iterator["NameUse"]:
+        """Yield the file's names at a place, such as the table's name that a column's name depends on."""
+        return (NameUse(self.resolver, self.file, self._evaluator, n) for n in self._in_file if n.place == place)
 
     @property
     def subject_count(self) -> int:
@@ -75,7 +87,7 @@ def link_written_names(
     for written in body.written_names:
         rows = rows_by_meaning.get(meaning := (written.text, written.place, written.subjects))
         if rows is None:
-            use = NameUse(resolver, file, evaluator, written)
+            use = NameUse(resolver, file, evaluator, written, body.written_names)
             with suppress(TooDeepError):
                 for read in models.name_readers.get(written.place, ()):
                     read(use)

@@ -52,10 +52,11 @@ class NameTable:
 
     def targets(self, file: FileRows, row: UsesRow) -> Targets:
         providers = self.providers(file, row)
-        if row.reaches_all or len(providers) < 2:
-            return [(key, row.confidence) for _, key in providers[:_MAX_RECEIVERS]]
+        keys = list(dict.fromkeys(key for _, key in providers))  # Several files may say that one symbol provides it.
+        if row.reaches_all or len(keys) < 2:
+            return [(key, row.confidence) for key in keys[:_MAX_RECEIVERS]]
         nearest = max(path_proximity(path, file.path) for path, _ in providers)
-        best = [key for path, key in providers if path_proximity(path, file.path) == nearest]
+        best = list(dict.fromkeys(key for path, key in providers if path_proximity(path, file.path) == nearest))
         confidence = max(row.confidence, Confidence.LIKELY if len(best) == 1 else Confidence.POSSIBLE)
         return [(key, confidence) for key in best] if len(best) <= _MAX_POSSIBLE_PROVIDERS else []
 
