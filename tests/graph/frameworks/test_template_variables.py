@@ -311,3 +311,10 @@ func one(w any, feed *Feed) {
         "one.html:2 Entry.Title",
         "row.html:1 Entry.Title",
     ]
+
+
+def test_a_removed_field_breaks_the_templates_that_still_read_it(project):
+    project.load(MODELS + "#- templates/a.html\n{{ check.owner.email }}\n{{ check.name }}\n").commit()
+    project.write("shop/models.py", (project.root / "shop/models.py").read_text().replace("email", "address"))
+    broken = project.impact().data["broken"]
+    assert [(item["path"], at["line"]) for item in broken for at in item["lines"]] == [("templates/a.html", 1)]

@@ -11,7 +11,8 @@ from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.rows import Variable
+from synapses_graph.wiring.rows import ContextRow, Variable
+from synapses_graph.wiring.source_file import SourceFile
 
 _MODEL_BASES = frozenset({"Model", "AbstractUser", "AbstractBaseUser", "DeclarativeBase", "SQLModel", "Document"})
 _LIST_BASES = ("ListView", "FilterView", "ArchiveView", "ArchiveIndexView", "MultipleObjectMixin")
@@ -100,9 +101,17 @@ def _is_data_model(resolver: Resolver, entity: DeclarationRef) -> bool:
     return False
 
 
+def _read_context_processors(file: SourceFile) -> None:
+    """Every template gets the variables of the functions in a module of this conventional name."""
+    for function in file.definitions(SymbolKind.FUNCTION) if "context_processor" in file.path else ():
+        if variables := returned_variables(function):
+            file.emit(function, ContextRow(tuple(variables), scope="global"))
+
+
 FRAMEWORK = Framework(
     name="The variables of Python's templates",
     typed_calls=r"render|[tT]emplate|_context|context_|ctx|_tag\b",
+    read_file=_read_context_processors,
     read_template_member=_read_form,
     is_data_model=_is_data_model,
 )

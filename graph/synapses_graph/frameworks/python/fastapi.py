@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from synapses_graph.frameworks.python._paths import VERBS, same_class
 from synapses_graph.frameworks.python._starlette import SYNTAX, WEBSOCKET
+from synapses_graph.model import EdgeKind
 from synapses_graph.wiring.calls import Call, handler_of, step_of
 from synapses_graph.wiring.concepts import Custom, Mount, Route, Router
 from synapses_graph.wiring.definitions import Definition
@@ -23,12 +24,19 @@ class _Dependency(ListValue, frozen=True):
 
 def _depends(call: Call) -> Value:
     target = call.argument("0|dependency")
+    if call.rows is not None:
+        call.use(_function_of(target), call.positional[0].label() if call.positional else "", EdgeKind.CALLS)
     return _Dependency(() if target is None else (*_dependencies_of(target), target))
 
 
-def _dependencies_of(target: Value) -> Iterator[Value]:
+def _function_of(target: Value) -> Value:
     if isinstance(target, Definition) and not target.is_function:
-        target = target.methods().get("__call__" if target.is_instance else "__init__")
+        return target.methods().get("__call__" if target.is_instance else "__init__")
+    return target
+
+
+def _dependencies_of(target: Value) -> Iterator[Value]:
+    target = _function_of(target)
     parameters = list(target.parameter_values()) if isinstance(target, Definition) else []
     for name, written in parameters:
         value = written.value()
