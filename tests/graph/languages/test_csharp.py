@@ -231,8 +231,8 @@ class Use {
       // ^ references Shop.cs::Address.City, Shop.cs::Line.Count
     _ = groups.First().Top.To;
     // ^ references Shop.cs::Line.To
-    _ = order.Lines.Count(l => l.To != null) + all.SelectMany(o => o.Lines, (o, l) => o).First().Name;
-    // ^ references Shop.cs::Order.Lines, Shop.cs::Line.To, Shop.cs::Order.Name
+    _ = order.Lines.Count(l => l.To != null) + all.SelectMany(o => o.Lines, (o, l) => l.To).First().Name;
+    // ^ references Shop.cs::Order.Lines, Shop.cs::Line.To, Shop.cs::Address.Name
     Find(o => o.Home == null);
     // ^ references Shop.cs::Order.Home
   }

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks.conditionals import flatten_if_branches
 from synapses_graph.languages.blocks.definitions import DeclaredParameter
 from synapses_graph.languages.csharp.expected import PARAMETER_SUFFIX
-from synapses_graph.languages.csharp.extension_blocks import CSharpExtensionBlocks
 from synapses_graph.languages.csharp.values import bare_type_name, modifiers_of
+from synapses_graph.languages.csharp.written_names import CSharpWrittenNames
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import (
@@ -34,7 +34,7 @@ _NOT_IN_HANDLER_NAME = re.compile(r'^[$@]*"|"$|[,#]|::|\s')
 _MAX_PATTERN_CHARS = 70
 
 
-class CSharpExtractor(CSharpExtensionBlocks):
+class CSharpExtractor(CSharpWrittenNames):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._original_source = self.source
@@ -191,8 +191,11 @@ class CSharpExtractor(CSharpExtensionBlocks):
             self.scope = self.extension_methods[node.id][1]
         draft = self.define_function(node, name, key, text)
         draft.declaration.is_conditionally_compiled |= bool(children_of_type(node, "explicit_interface_specifier"))
-        draft.declaration.is_prototype = "partial" in modifiers and self.body(node) is None
-        if is_extension or "this" in modifiers_of(child(node, "parameters", 0)):
+        is_extension = is_extension or "this" in modifiers_of(child(node, "parameters", 0))
+        # A stub's extension method gives way to the project's own.
+        draft.declaration.is_prototype = ("partial" in modifiers or is_extension) and self.body(node) is None
+        draft.declaration.specifiers = ("public",) if "public" in modifiers and "static" not in modifiers else ()
+        if is_extension:
             draft.declaration.takes_receiver = True
             self.published[package_key(ANY_TYPE, draft.declaration.name)].append(self.table.symbol(draft.ordinal))
         elif kind == "indexer" or "operator" in kind:

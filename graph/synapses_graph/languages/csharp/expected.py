@@ -46,7 +46,19 @@ class CSharpExpectedTypes(CSharpValues):
                 return self.table.tuple_item(self.expected_value(parent, depth), subnodes(parent).index(node))
             case "binary_expression" if child(parent, "right") == node:
                 return self.lower(child(parent, "left"))
-        return super().expected_value(node, depth)
+        row = super().expected_value(node, depth)
+        return self._with_earlier_lambdas(row, parent) if parent.type == "argument_list" else row
+
+    def _with_earlier_lambdas(self, expected: int, arguments: Node) -> int:
+        """What one lambda returns may be what the next is given, as in `SelectMany(o => o.Lines, (o, line) => ...)`."""
+        op, _, position, operands = self.table.rows[expected]
+        if op != Op.EXPECTED_ARGUMENT or not position or arguments.parent is None:
+            return expected
+        rows = list(operands)
+        for index, argument in enumerate(self.arguments(arguments.parent)[:position]):
+            if argument.type in self.lambda_nodes:
+                rows[2 + index] = self.lower(argument)
+        return self.table.add(op, "", position, tuple(rows))
 
     def expected_result(self) -> int:
         scope = next((scope for scope in self.scopes() if scope.kind is ScopeKind.FUNCTION), self.scope)

@@ -23,7 +23,6 @@ _DOTNET_TYPE_BY_KEYWORD = {"bool": "Boolean", "int": "Int32", "long": "Int64", "
 _DOTNET_TYPE_BY_KEYWORD |= {"uint": "UInt32", "ulong": "UInt64", "ushort": "UInt16", "sbyte": "SByte"}
 _TYPE_BY_REAL_SUFFIX = {"f": "Single", "m": "Decimal"}
 _EXPRESSION_TREES = (b"Expression<Func<", b"Expression<Action<")  # A lambda is passed for one as for its delegate.
-GENERIC_METHOD_PREFIX = "**."  # A stub exports a method under this prefix if it is meant on any external receiver.
 _MAX_SWITCH_ARMS = 3
 
 
@@ -103,22 +102,10 @@ class CSharpValues(BlockExtractor):
             return self.this_type() if node is not None and node.type == "this" else self.super_type()
         if call.type == "implicit_object_creation_expression":
             return self.table.type_of(self.expected_value(call))
-        if call.type != "invocation_expression":
-            return self.type_expr(node)
-        return self.table.first(*self._library_callees(node)) or self.lower(node)
-
-    def _library_callees(self, node: Node | None) -> list[int]:
-        """Return the rows to try for the types of a call, if its plain callee may not lead to the library's method."""
-        if node is None or node.type not in self.member_nodes or (name := child(node, "name")) is None:
-            return []
-        if name.type == "generic_name":  # Its type arguments say what it does, even if its receiver is unknown.
-            function = self.table.add(Op.NAME, GENERIC_METHOD_PREFIX + text_of(child(name, 0) or name))
-            return [self.lower(node), self.with_type_args(function, self.type_arguments(name))]
-        if name.text == b"Count":
-            return [self.table.member(self.lower(self.receiver_and_name(node)[0]), "_Count"), self.lower(node)]
-        return []
+        return self.lower(node) if call.type == "invocation_expression" else self.type_expr(node)
 
     def on_call(self, call: Node, captures: Captures) -> None:
+        """An edge goes only to the callee as it is written, and not to a stub that `callee` may add for its types."""
         callee = child(call, "function")
         if callee is None:
             super().on_call(call, captures)
