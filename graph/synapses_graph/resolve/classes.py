@@ -8,7 +8,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import SELF_TYPE, extension_key
+from synapses_graph.languages.facts import SELF_TYPE, Op, extension_key
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.generics import substitute, type_variables_in
 from synapses_graph.resolve.memo import ResolverCache
@@ -25,6 +25,7 @@ from synapses_graph.resolve.values import (
     TypeVariable,
     Value,
     ValueSet,
+    Variable,
     function_values,
     has_known_value,
     merge_same_name,
@@ -204,7 +205,18 @@ class ClassLookup:
             hits += _drop_overridden_methods(preferred, hits) if hits else preferred
             if not language.inherits_overloads or name in language.constructors or not function_values(hits[0][1]):
                 break
+        if len(hits) == 1 and not language.is_statically_typed:
+            hits[0] = self._with_declared_field(hits[0], ancestry, name)
         return tuple(hits), OPAQUE if may_exist else ()
+
+    def _with_declared_field(self, hit: _MemberHit, ancestry: Ancestry, name: str) -> _MemberHit:
+        """What a method assigns, as in `self.size = 0`, is still the field if another ancestor declares that."""
+        owner, values = hit
+        for ancestor in () if _declares(owner.entity, name) else ancestry.ancestors[1:]:
+            if _declares(ancestor.entity, name):
+                declared = self._referents_of(ancestor.entity.file, ancestor.entity.member_row(name) or 0)
+                return owner, (*values, *(replace(v, generated_values=()) for v in declared if type(v) is Variable))
+        return hit
 
     def _find_promoted_member(self, entity: DeclarationRef, name: str) -> _MemberHits:
         """Find the least deeply embedded member. It is ambiguous if a shallower external type could have one too."""
@@ -248,6 +260,10 @@ class ClassLookup:
                 queue += [base for base in bases if base not in has_methods]
                 has_methods = dict.fromkeys(bases, False) | has_methods
         return containers, deeper, external
+
+
+def _declares(container: DeclarationRef, name: str) -> bool:
+    return container.file.outline.expressions[container.member_row(name) or 0][0] in (Op.SYMBOL, Op.EITHER)
 
 
 def _group_with_extensions(ancestors: tuple[TypeOrInstance, ...]) -> list[list[TypeOrInstance]]:

@@ -169,7 +169,8 @@ class MemberLookup:
             if isinstance(bound, TypeOrInstance):
                 found = self._classes.member(bound, name, receiver)
                 if not found or found == OPAQUE:
-                    found = self._generated(replace(bound, type_level=receiver.type_level), name) or found
+                    generated = self._generated(replace(bound, type_level=receiver.type_level), name)
+                    found = (_for_subclasses(generated, bound, receiver) if receiver.type_level else generated) or found
                 members.append(found)
             elif isinstance(bound, TypeVariable):
                 members.append(self._lookup_on_bounds(receiver, bound.bound, name))
@@ -250,6 +251,17 @@ class MemberLookup:
         if not all(self._classes.upcast(receiver, entity) for entity in interfaces):
             return False
         return True if interfaces or not target.bound else None
+
+
+def _for_subclasses(generated: ValueSet, bound: TypeOrInstance, receiver: TypeVariable) -> ValueSet:
+    """What is generated for `cls`, such as the query `cls.objects`, is of the class that the method is called on."""
+    own = ((replace(receiver, type_level=0),),)
+    return tuple(
+        replace(value, type_arguments=own)
+        if type(value) is TypeOrInstance and value.type_arguments == ((bound,),)
+        else value
+        for value in generated
+    )
 
 
 def _is_impl_on_library_wrapper(receiver: Value, members: ValueSet) -> bool:

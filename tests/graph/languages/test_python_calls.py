@@ -615,3 +615,19 @@ def mount[T: Part = Bolt](part: T, box: Box, mock):
     assert not [row for row in rows if row.get("problem")]
     names = [row["id"].removeprefix("app.py::") for row in rows if row.get("id", "").startswith("app.py::")]
     assert sorted(names) == ["Box", "Box.first", "Pair", "mount"]
+
+
+def test_a_field_that_a_subclass_assigns_is_still_the_declared_field(check):
+    check("""
+#- box.py
+class Lid:
+    def open(self): ...
+class Box:
+    lid = None
+class Crate(Box):
+    def close(self): self.lid = Lid()
+Crate().lid.open()
+# ^ calls Crate
+# ^ references Box.lid
+# ^ likely calls Lid.open
+""")
