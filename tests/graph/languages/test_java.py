@@ -151,3 +151,93 @@ def test_doc_signature_and_span(project):
         4,
         6,
     )
+
+
+def test_code_that_the_language_calls(check):
+    check("""
+#- A.java
+import java.util.*;
+import java.util.function.*;
+class Mail { Mail() {} Mail(String to) {} void send() {} void send(int times) {} }
+class Pipe implements AutoCloseable { public void close() {} void close(int code) {} }
+class Rows implements Iterable<Mail> { public Iterator<Mail> iterator() { return null; } }
+enum State { OPEN, SHUT }
+@interface Retry { int value(); int pause(); }
+class A {
+  static final String OPEN_TEXT = "open";
+  @Retry(3)
+  // ^ references Retry, Retry.value
+  @Retry(pause = 2)
+  // ^ references Retry, Retry.pause
+  void use(Rows rows, Pipe given, State state, String text, List<Mail> mails, Optional<Mail> mail) {
+    Function<String, Object> f = Mail::new;
+    // ^ references Mail, Mail.Mail(String)
+    mail.orElseGet(Mail::new);
+    // ^ references Mail, Mail.Mail()
+    mails.forEach(Mail::send);
+    // ^ references Mail, Mail.send()
+    Unknown.run(Mail::send);
+    // ^ references Mail
+    // ^ possibly references Mail.send(), Mail.send(int)
+    try (var pipe = new Pipe()) {}
+    // ^ references Pipe.close()
+    try (given) {}
+    // ^ references Pipe.close()
+    for (var row : rows) {}
+    // ^ references Rows.iterator
+    switch (state) { case OPEN: break; }
+    // ^ references State.OPEN
+    switch (text) { case OPEN_TEXT -> {} }
+    // ^ references A.OPEN_TEXT
+  }
+}
+""")
+
+
+def test_current_syntax_parses_whole(check, project):
+    check("""
+#- lib/module-info.java
+module shapes.core { exports geo; }
+#- lib/geo/Shape.java
+package geo;
+public sealed interface Shape {
+  record Dot(int x) implements Shape { void show() { use(x, this.x); } }
+  // ^ references Shape.Dot.x
+  record Line(Dot from, Dot to) implements Shape {}
+  record None() implements Shape {}
+}
+#- Base.java
+class Base { Base(int n) {} static void log(String @Nullable ... words) {} }
+class Sub extends Base {
+  Sub(int n) {
+    if (n < 0) log("super(");
+    // ^ calls Base.log
+    super(n);
+    // ^ calls Base.Base
+  }
+  Sub() { int n = 1; this(n); }
+  // ^ calls Sub.Sub(int)
+}
+#- Main.java
+import module java.base;
+import module shapes.core;
+Shape.Dot origin = null;
+void main() {
+  origin.show(); draw(origin, 1);
+  // ^ calls lib/geo/Shape.java::Shape.Dot.show, draw
+}
+void draw(Shape shape, long size) {
+  if (shape instanceof Shape.Line(var from, Shape.Dot(final int _)) && size instanceof int _) from.show();
+  // ^ calls lib/geo/Shape.java::Shape.Dot.show
+  switch (shape) {
+    case Shape.None(), Shape.Dot(int _), Other<?> _ when size > 1 -> main();
+    // ^ calls main
+    // ^ references lib/geo/Shape.java::Shape, lib/geo/Shape.java::Shape.None, Other, lib/geo/Shape.java::Shape.Dot
+    case final Shape.Dot dot -> dot.show();
+    // ^ calls lib/geo/Shape.java::Shape.Dot.show
+    case null, default -> { try (var _ = open()) {} catch (Exception _) {} }
+  }
+}
+class Other<T> {}
+""")
+    assert project.services.open_index()[1].read(lambda graph, _: [f.problem for f in graph.files()]) == [None] * 4

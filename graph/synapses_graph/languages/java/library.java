@@ -100,7 +100,7 @@ class TreeMap<K, V> implements SortedMap<K, V> {}
 class ConcurrentHashMap<K, V> implements ConcurrentMap<K, V> {}
 
 class Optional<T> {
-    T get(); T orElse(T t); T orElseGet(Supplier<T> s); T orElseThrow(); void ifPresent(Consumer<T> c); Stream<T> stream();
+    T get(); T orElse(T t); T orElseGet(Supplier<T> s); T orElseThrow(Supplier s); void ifPresent(Consumer<T> c); Stream<T> stream();
     Optional<T> filter(Predicate<T> p); <R> Optional<R> map(Function<T, R> f); <R> Optional<R> flatMap(Function<T, Optional<R>> f);
     <E> Optional<E> of(E e); <E> Optional<E> ofNullable(E e);
 }

@@ -1,5 +1,6 @@
 (package_declaration) @package
 (import_declaration) @import
+(module_declaration) @module
 [(line_comment) (block_comment)] @comment
 
 [(class_declaration) (interface_declaration) (enum_declaration) (record_declaration) (annotation_type_declaration)] @class
@@ -20,6 +21,8 @@
 
 [(method_invocation) (object_creation_expression) (explicit_constructor_invocation)] @call
 (method_reference) @reference.method
-(element_value_pair key: (_) @ignored)
-[(labeled_statement (identifier) @ignored) (switch_label (identifier) @ignored)]
+(annotation_argument_list) @annotation.elements
+(switch_label (identifier) @case.constant)
+(labeled_statement (identifier) @ignored)
+(record_pattern) @record.pattern
 [(identifier) (type_identifier) (field_access) (scoped_type_identifier)] @reference.value

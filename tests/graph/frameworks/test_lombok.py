@@ -1,0 +1,66 @@
+def test_accessors_use_their_fields_and_have_their_types(check):
+    check("""
+#- A.java
+import lombok.*;
+import lombok.experimental.*;
+import lombok.extern.slf4j.Slf4j;
+@Data class Author {
+  String name; boolean active; boolean isRich; Boolean known; static int count; final int id;
+  @Getter(AccessLevel.NONE) String secret;
+  String city; String getCity() { return city; } void greet() {}
+}
+@Getter @Setter @Accessors(chain = true) @FieldNameConstants class Book { Author author; int pages; }
+@Value @With @Accessors(fluent = true, prefix = "m") class Page { Book mBook; }
+@AllArgsConstructor(staticName = "of") @NoArgsConstructor class Pair { Author left; Pair(int a, int b) {} }
+class Plain { String name; }
+class log { static void info() {} }
+@Slf4j class A {
+  void use(Book book, Author a, Page page, Plain plain) {
+    book.getAuthor().greet();
+    // ^ calls Book.author, Author.greet
+    a.setName(a.isActive() + a.isRich() + a.getKnown()); a.setRich(true);
+    // ^ calls Author.name, Author.active, Author.isRich, Author.known
+    a.getCity();
+    // ^ calls Author.getCity
+    a.getCount(); a.setId(1); a.getSecret(); a.getActive(); plain.getName(); log.info();
+    // ^ nothing
+    book.setPages(1).setAuthor(a);
+    // ^ calls Book.pages, Book.author
+    page.withBook(book).book().getPages();
+    // ^ calls Page.mBook, Book.pages
+    sort(Book::getPages, Book.Fields.author);
+    // ^ references Book, Book.pages, Book.author
+    val pair = Pair.of(a);
+    pair.left.greet(); new Pair();
+    // ^ calls Author.greet, Pair
+  }
+}
+""")
+
+
+def test_builders(check):
+    check("""
+#- A.java
+import java.util.List;
+import lombok.Builder;
+import lombok.Singular;
+@Builder(toBuilder = true) class Order { int id; @Singular List<String> entries; void ship() {} }
+@lombok.experimental.SuperBuilder class Base { int id; }
+@lombok.experimental.SuperBuilder class Item extends Base { String sku; void sell() {} }
+@Builder(setterPrefix = "with") record Point(int x) { static class PointBuilder { PointBuilder zero() {} } }
+class Note { String text; int size; @Builder(builderMethodName = "make") Note(String text) {} void post() {} }
+class A {
+  void use(Order order, Order.OrderBuilder given) {
+    Order.builder().entry("a").build().ship();
+    // ^ calls Order.entries, Order.ship
+    order.toBuilder().id(1); given.clearEntries();
+    // ^ calls Order.id, Order.entries
+    Item.builder().id(1).sku("a").build().sell();
+    // ^ calls Base.id, Item.sku, Item.sell
+    Point.builder().zero().withX(1);
+    // ^ calls Point.PointBuilder.zero, Point.x
+    Note.make().text("a").build().post(); Note.make().size(1);
+    // ^ calls Note.text, Note.post
+  }
+}
+""")
