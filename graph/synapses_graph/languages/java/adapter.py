@@ -2,7 +2,7 @@
 
 import re
 from functools import partial, reduce
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tree_sitter import Node, Tree
 
@@ -10,14 +10,18 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import CONSTRUCTOR, PASSED_AS_VALUE, Op, package_key
+from synapses_graph.languages.facts import CONSTRUCTOR, PASSED_AS_VALUE, FileFacts, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
+from synapses_graph.languages.java import ENTITIES, MAPPING_TARGET, SIMPLE_NAMES
 from synapses_graph.languages.java.annotations import Annotations
 from synapses_graph.languages.java.lombok import Field, LombokClass
 from synapses_graph.languages.java.newer_syntax import LATE_SUPER, LATE_THIS, rewritten
 from synapses_graph.languages.java.pattern_scope import pattern_variable_spans
+from synapses_graph.languages.java.written_names import NameRecorder
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import LazyExpr, ScopeKind
+from synapses_graph.languages.term_reader import TermReader
+from synapses_graph.languages.terms import CallFilter
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _KIND_BY_KEYWORD = {"interface": SymbolKind.INTERFACE, "annotation": SymbolKind.INTERFACE, "enum": SymbolKind.ENUM}
@@ -41,9 +45,15 @@ class JavaExtractor(BlockExtractor):
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
+        self.is_library_stub = self.is_library_stub or path.endswith(".stub.java")
+        self._names = NameRecorder(self, frozenset())
         self._uses_lombok = b"lombok." in self.source
         # Lombok's members are added once the written ones are known. The key is a class's ordinal.
         self._lombok_classes: dict[int, tuple[Node, list[Field]]] = {}
+
+    def extract(self, reader: type[TermReader[Any]] | None = None, calls: CallFilter | None = None) -> FileFacts:
+        self._names = NameRecorder(self, calls.name_places if calls else frozenset())
+        return super().extract(reader, calls)
 
     def parse(self, source: bytes) -> Tree:
         tree = super().parse(source)
@@ -109,6 +119,7 @@ class JavaExtractor(BlockExtractor):
         bases = [base for item in types for base in (subnodes(item) if item.type == "type_list" else [item])]
         kind = _KIND_BY_KEYWORD.get(node.type.partition("_")[0], SymbolKind.CLASS)
         draft = self.define_type(kind, node, self.name_node(node), bases)
+        self._publish_for_strings(draft, node)
         if self._uses_lombok:
             self._lombok_classes[draft.ordinal] = node, []
         if node.type == "enum_declaration":
@@ -119,6 +130,13 @@ class JavaExtractor(BlockExtractor):
         if node.type == "interface_declaration" and len(abstract) == 1:  # A lambda can implement this interface.
             key, scope = f"{text_of(self.name_node(abstract[0]))}()", self.scope
             self.bind_name("()", lambda: self.bound_value(scope, key, 0) or UNKNOWN)
+
+    def _publish_for_strings(self, draft: DefinitionDraft, node: Node) -> None:
+        annotations, name, symbol = Annotations(node), draft.definition.name, self.table.symbol(draft.ordinal)
+        if "Entity" in annotations:
+            self.published[package_key(ENTITIES, annotations.text("Entity", "name") or name)].append(symbol)
+        if not draft.declaration.parent and draft.definition.kind is SymbolKind.CLASS:
+            self.published[package_key(SIMPLE_NAMES, (annotations.text("Alias") or name).lower())].append(symbol)
 
     def _define_record_components(self, record: Node) -> None:
         for position, (name, value) in enumerate(self.define_header_constructor(self.parameters(record))):
@@ -148,10 +166,27 @@ class JavaExtractor(BlockExtractor):
             subclass.bases.append(self.lazy_value(lambda: enum))
 
     def on_method(self, node: Node, _: Captures) -> None:
-        self.define_function(node, self.name_node(node), f"{text_of(self.name_node(node))}()")
+        draft = self.define_function(node, self.name_node(node), f"{text_of(self.name_node(node))}()")
+        self._names.method(node)
+        if draft.parameters and self.body(node) is None:  # A framework may implement it, and go by these names.
+            draft.arguments = dict(zip(map(_parameter_name, self.parameters(node)), draft.parameters, strict=True))
 
     def on_constructor(self, node: Node, _: Captures) -> None:
         self.define_function(node, self.name_node(node), CONSTRUCTOR)
+        self._names.method(node)
+
+    def on_annotation(self, node: Node, _: Captures) -> None:
+        self._names.annotation(node)
+
+    def on_query(self, string: Node, _: Captures) -> None:
+        self._names.query(string)
+
+    def on_call(self, call: Node, captures: Captures) -> None:
+        super().on_call(call, captures)
+        self._names.call(call)
+
+    def on_metamodel(self, access: Node, _: Captures) -> None:
+        self._names.metamodel(access)
 
     def on_variables(self, node: Node, _: Captures) -> None:
         for declarator in node.children_by_field_name("declarator"):
@@ -163,7 +198,9 @@ class JavaExtractor(BlockExtractor):
                 self.bind_local(self.name_node(declarator), make, declarator.end_byte)
             else:
                 field = self.define_field(node, self.name_node(declarator), make)
-                self._add_lombok_field(field, node, make, is_set=child(declarator, "value") is not None)
+                is_set = child(declarator, "value") is not None
+                self._add_lombok_field(field, node, make, is_set=is_set)
+                self._names.field(node, self.name_node(declarator), is_initialized=is_set)
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
@@ -353,6 +390,15 @@ class JavaExtractor(BlockExtractor):
     lower_string_literal = values.literal_of_type("String")
     lower_character_literal = values.literal_of_type("Character")
     lower_true = lower_false = lower_instanceof_expression = values.literal_of_type("Boolean")
+
+
+def _parameter_name(parameter: DeclaredParameter) -> str:
+    if parameter.name is None:
+        return ""
+    annotations = Annotations(parameter.name.parent or parameter.name)
+    if given := annotations.text("Param"):
+        return f"@{given}"
+    return MAPPING_TARGET if "MappingTarget" in annotations else text_of(parameter.name)
 
 
 def _is_compact_file(root: Node | None) -> bool:

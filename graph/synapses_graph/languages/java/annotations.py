@@ -1,5 +1,7 @@
 """Read the annotations and keywords before a declaration, as they are written."""
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
@@ -14,6 +16,9 @@ class Annotations:
 
     def __contains__(self, name: str) -> bool:
         return name in self._by_name
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
 
     def has_keyword(self, keyword: str) -> bool:
         return bool(children_of_type(self._modifiers, keyword))

@@ -18,6 +18,9 @@
 (return_statement (_) @return)
 (throw_statement (object_creation_expression type: (_) @raise))
 (assignment_expression) @term
+((field_access object: (identifier) @generated) @metamodel (#match? @generated "^[A-Z].*_$"))
+[(annotation) (marker_annotation)] @annotation
+((string_literal) @query (#match? @query "^\"+[\\s\\\\]*(?i:select|from|update|delete|insert|with)\\s"))
 
 [(method_invocation) (object_creation_expression) (explicit_constructor_invocation)] @call
 (method_reference) @reference.method

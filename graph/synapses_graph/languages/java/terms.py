@@ -15,10 +15,11 @@ from synapses_graph.languages.terms import CallFilter, TermOp
 
 # These are common, and say nothing about wiring.
 _PLAIN_ANNOTATION = re.compile(
-    rb"@(?:Test|ParameterizedTest|(?:Before|After)(?:Each|All|Class)?|DisplayName|SuppressWarnings|Deprecated"
+    rb"@(?:Test|ParameterizedTest|DisplayName|SuppressWarnings|Deprecated"
     rb"|Nullable|No[nt][Nn]ull|FunctionalInterface|SafeVarargs|Autowired|Inject|Transactional|Json[A-Z]\w+|Operation"
     rb"|ApiOperation|ApiResponses?)\b"
 )
+_ENTITY_ANNOTATION = re.compile(rb"@(?:\w+\.)*(?:Entity|MappedSuperclass|Embeddable|Table(?:Name|Field|Id)?)\b")
 # These methods of the standard library and of test libraries are often given a path, and never request it.
 _PLAIN_METHODS_TEXT = b"""
     assertEquals assertNotEquals assertTrue assertFalse assertNull assertNotNull assertThat assertThrows isEqualTo
@@ -35,6 +36,7 @@ _suggests_http = re.compile(
 _may_be_url = re.compile(
     rb'"[\w.:%{}$-]*/|[uU]r[il]s?\b|UR[IL]|[pP]ath\b|PATH|[eE]ndpoint|ENDPOINT|[vV]iew(?:Name)?\b|VIEW|[rR]oute'
 ).search
+_says_how_stored = re.compile(rb"[^(]*(?:Column|Table|To(?:One|Many)|Collection|Formula|[tT]ransient|static)").match
 _PRIMITIVE_TYPES = frozenset({"integral_type", "floating_point_type", "boolean_type"})
 _TEXT_VALUE_TYPES = frozenset({"string_literal", "binary_expression", "array_initializer"})
 _STATIC_FIELD = re.compile(r"[A-Z]\w*\.\w+")
@@ -50,6 +52,7 @@ class JavaTerms(TermReader[JavaExtractor]):
         super().__init__(adapter, call_filter)
         self._static_wildcards: list[Node] = []
         self._annotated: set[int] = set()
+        self._has_entity = bool(_ENTITY_ANNOTATION.search(self.source))  # Only then do fields' annotations matter.
         self._instance_fields: set[tuple[int, str]] = set()  # A constructor or a method assigns these.
 
     def visit_import(self, node: Node, _: Captures) -> None:
@@ -123,6 +126,10 @@ class JavaTerms(TermReader[JavaExtractor]):
         return any(_may_be_url(self.source, *argument.byte_range) for argument in plain)
 
     def visit_variables(self, node: Node, _: Captures) -> None:
+        if self._has_entity and node.type == "field_declaration":
+            for modifier in children_of_type(node.child(0), "annotation", "marker_annotation", "static", "transient"):
+                if _says_how_stored(modifier.text or b""):
+                    self.add_decorator(modifier, self.owner)
         declared = node.child_by_field_name("type")
         if declared is None or declared.type in _PRIMITIVE_TYPES:
             return
