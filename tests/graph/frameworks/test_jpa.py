@@ -195,5 +195,5 @@ select owner_id, vet, bark_count from pet;
         "q.sql:2 -> Pet.owner",
         "q.sql:2 -> Pet.seenBy",
     ]
-    assert app.symbols("column") == ["changelog.xml::audit.at:8", "changelog.xml::audit.fresh:9"]
+    assert app.symbols("column") == [f"changelog.xml::audit.{name}" for name in ("at:8", "fresh:9", "old:8")]
     assert app.entry_points() == ["shop/Model.java::Owner.stamp: JPA"]
