@@ -162,3 +162,52 @@ org.other.Key=\\
         "beans.xml:2 -> Zip.setLevel",
         "beans.xml:3 -> Codec",
     ]
+
+
+def test_expressions_and_lists_in_annotations(check):
+    check("""
+#- a/A.java
+package a;
+@Service("rights") class Checker { boolean may(String what) {} }
+@ToString(exclude = "team") class User {
+  // ^ references User.team
+  @JsonIgnoreProperties({"size", "team"}) Team team;
+  // ^ references Team, Team.size
+}
+class Team { int size; void grow() {} }
+class A {
+  @PreAuthorize("@rights.may('a@checker.may(')")
+  // ^ likely calls Checker.may
+  @Cacheable(key = "'size' + #user.team?.size", unless = "#p1.grow()")
+  // ^ references User.team, Team.size, Team.grow
+  void load(User user, Team other) {}
+  @Pointcut("execution(* a.Team.grow(..)) && within(a.Check*)") void growth() {}
+  // ^ references Team, Team.grow
+  @Around("growth() && @within(a.User)") void advice() {}
+  // ^ references A.growth, User
+}
+""")
+
+
+def test_mocks_and_assertions_keep_their_subjects_types(check):
+    check("""
+#- A.java
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.*;
+import org.mockito.ArgumentCaptor;
+class Mail { String to; void send(Mail copy) {} void send(String to) {} void drop() {} }
+class A {
+  void run(Mail mail, java.util.List<Mail> all, ArgumentCaptor<Mail> captor) {
+    verify(mail, times(1)).send(anyString());
+    // ^ calls Mail.send(String)
+    doThrow(error).when(mail).send(any(Mail.class));
+    // ^ calls Mail.send(Mail)
+    captor.getValue().drop();
+    // ^ calls Mail.drop
+    assertThat(all).hasSize(1).allSatisfy(each -> each.drop());
+    // ^ calls Mail.drop
+    assertThat(mail).extracting("to");
+    // ^ references Mail.to
+  }
+}
+""")

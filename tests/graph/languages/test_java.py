@@ -14,6 +14,7 @@ package app.shop;
 import app.mail.*;
 // ^ imports mail/Mailer.java
 import static app.mail.Mailer.boot;
+// ^ references mail/Mailer.java::Mailer.boot
 class Shop {
   @Autowired Mailer m;
   void sell(java.io.PrintWriter out) {
@@ -179,6 +180,8 @@ class A {
     Unknown.run(Mail::send);
     // ^ references Mail
     // ^ possibly references Mail.send(), Mail.send(int)
+    mails.stream().sorted(Comparator.comparing(m -> m.send(1))).collect(Collectors.groupingBy(m -> m.send()));
+    // ^ calls Mail.send(), Mail.send(int)
     try (var pipe = new Pipe()) {}
     // ^ references Pipe.close()
     try (given) {}

@@ -54,6 +54,11 @@ def methods_named(use: NameUse, owners: ValueSet, name: str) -> list[FunctionVal
 
 def property_members(use: NameUse, owners: ValueSet, name: str, accessors: Sequence[str] = ()) -> list[Member]:
     """Return a property's field, and its accessors that have these prefixes. A getter alone is a property too."""
+    key = ("property", owners, name, accessors)
+    return use.resolver.memo.cached(key, lambda: _find_property(use, owners, name, accessors), []) if owners else []
+
+
+def _find_property(use: NameUse, owners: ValueSet, name: str, accessors: Sequence[str]) -> list[Member]:
     found = union([use.resolver.classes.member(owner, name, owner) for owner in instances(owners)])
     members: list[Member] = [v for v in found if isinstance(v, Variable) and not v.entity.is_library]
     for prefix in accessors or (() if members else GETTERS):
@@ -85,10 +90,14 @@ def use_path(use: NameUse, owners: ValueSet, path: str, accessors: Sequence[str]
 
 def qualified(use: NameUse, name: str) -> ValueSet:
     """Return what a full name such as `shop.Order$Line` refers to."""
-    values: ValueSet = (Namespace(Module((), package="")),)
-    for part in name.replace("$", ".").split("."):
-        values = union([use.resolver.members.lookup_declared(value, part, use.file) for value in values])
-    return tuple(value for value in values if isinstance(value, TypeOrInstance | Member))
+
+    def find() -> ValueSet:
+        values: ValueSet = (Namespace(Module((), package="")),)
+        for part in name.replace("$", ".").split("."):
+            values = union([use.resolver.members.lookup_declared(value, part, use.file) for value in values])
+        return tuple(value for value in values if isinstance(value, TypeOrInstance | Member))
+
+    return use.resolver.memo.cached(("qualified", use.file.path, name), find, ())
 
 
 def as_instances(classes: ValueSet) -> ValueSet:
@@ -130,6 +139,6 @@ def parameter_types(use: NameUse, method: DeclarationRef) -> list[ValueSet]:
 
 
 def named_parameters(use: NameUse, method: DeclarationRef) -> dict[str, ValueSet]:
-    """Only an abstract method's outline has the names."""
+    """The outline has the names only of an abstract method, or of one with an expression in an annotation."""
     rows = method.declaration.arguments or {}
     return {name: use.resolver.members.declared_value(method, row) for name, row in rows.items()}

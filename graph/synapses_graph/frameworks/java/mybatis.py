@@ -22,7 +22,6 @@ from synapses_graph.frameworks.java._properties import (
 )
 from synapses_graph.languages.java import SIMPLE_NAMES
 from synapses_graph.model import Confidence, EdgeKind
-from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import ValueSet
 from synapses_graph.wiring.models import Framework, Stub
 from synapses_graph.wiring.written_names import NameUse
@@ -31,6 +30,8 @@ _PACKAGE, _PLUS = "org.apache.ibatis", "com.baomidou.mybatisplus"
 _BUILTIN_ALIASES = frozenset({"map", "hashmap", "list", "string", "date", "object", "collection", "long", "integer"})
 _NAMES_OF_ONLY_PARAMETER = ("list", "collection", "array", "_parameter", "param1", "arg0")
 _PARAMETER = re.compile(r"[#$]\{\s*([\w.]+)")
+
+_Parameters = dict[str, ValueSet]
 
 
 def _class_named(use: NameUse, name: str) -> ValueSet:
@@ -65,27 +66,35 @@ def _read_column(use: NameUse) -> None:
     _use_column(use, as_instances(_class_named(use, owner)), column, SETTERS)
 
 
-def _start_of(use: NameUse, method: DeclarationRef | None, declared: ValueSet, path: str) -> tuple[ValueSet, str]:
+def _start_of(use: NameUse, parameters: _Parameters, path: str) -> tuple[ValueSet, str]:
     """Return the parameter that a path starts from, and the rest. One parameter without `@Param` needs no name."""
-    parameters = named_parameters(use, method) if method else {}
     first, _, rest = path.partition(".")
     first = first.partition("[")[0]
     if f"@{first}" in parameters or (len(parameters) > 1 and first in parameters):
         return parameters.get(f"@{first}") or parameters.get(first, ()), rest
     if len(parameters) > 1 or any(name.startswith("@") for name in parameters):
         return (), ""
-    only = next(iter(parameters.values()), ()) or declared
+    only = next(iter(parameters.values()), ())
     is_named = first in (*_NAMES_OF_ONLY_PARAMETER, *parameters) and (
         elements(only) is not only or not property_members(use, only, first)
     )
     return only, rest if is_named else path
 
 
+def _statement_parameters(use: NameUse, namespace: str, name: str, declared: str) -> _Parameters:
+    if methods := methods_named(use, qualified(use, namespace), name):
+        parameters = named_parameters(use, methods[0].entity)
+        if any(parameters.values()):
+            return parameters
+    return {"": as_instances(_class_named(use, declared))}
+
+
 def _read_parameter(use: NameUse) -> None:
     if len(words := use.text.split(" ")) == 5:
         namespace, name, declared_name, outer, path = words
-        method = next((m.entity for m in methods_named(use, qualified(use, namespace), name)), None)
-        start, rest = _start_of(use, method, as_instances(_class_named(use, declared_name)), outer or path)
+        key = ("MyBatis statement", use.file.path, namespace, name, declared_name)
+        parameters = use.resolver.memo.cached(key, lambda: _statement_parameters(use, *key[2:]), _Parameters())
+        start, rest = _start_of(use, parameters, outer or path)
         if outer:
             start, rest = value_at(use, start, rest.split(".") if rest else []), path
         use_path(use, start if rest else (), rest, GETTERS)
@@ -94,13 +103,13 @@ def _read_parameter(use: NameUse) -> None:
 def _read_annotated_sql(use: NameUse) -> None:
     if method := annotated(use, _PACKAGE):
         for found in _PARAMETER.finditer(use.text):
-            start, rest = _start_of(use, method, (), found[1])
+            start, rest = _start_of(use, named_parameters(use, method), found[1])
             use_path(use, start if rest else (), rest, GETTERS, use.text.count("\n", 0, found.start()))
 
 
 def _read_key_property(use: NameUse) -> None:
     if method := annotated(use, _PACKAGE):
-        use_path(use, *_start_of(use, method, (), use.text), SETTERS)
+        use_path(use, *_start_of(use, named_parameters(use, method), use.text), SETTERS)
 
 
 def _read_result(use: NameUse) -> None:

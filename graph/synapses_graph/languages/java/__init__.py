@@ -5,7 +5,7 @@ from synapses_graph.languages.language import Language
 
 JVM_TEST_FOLDER = r"(?:^|/)src/(?:test|\w+Test|testFixtures|it)/"
 # Strings name classes without their packages, so these stand in for packages: one has each entity under its name in
-# queries, and the other each top-level class under its name in lower case.
+# queries, and the other each top-level class under its name, alias and bean name, in lower case.
 ENTITIES, SIMPLE_NAMES = "@Entity", "@class"
 # An abstract method's `arguments` are its parameters. A name that an annotation gives starts with `@`.
 MAPPING_TARGET = "@MappingTarget"

@@ -110,6 +110,8 @@ class JavaExtractor(BlockExtractor):
         self.add_import(node, container if is_static else imported)
         for key in (name, f"{name}()") if is_static else (name,):
             self.bind_name(key, partial(self.table.member, container, key))
+            if is_static:
+                self.use(EdgeKind.REFERENCES, node, partial(self.table.member, self.table.value_of(container), key))
 
     def on_class(self, node: Node, _: Captures) -> None:
         if self.scope.kind is ScopeKind.FILE and not self.packages and not _is_compact_file(node.parent):
@@ -136,7 +138,8 @@ class JavaExtractor(BlockExtractor):
         if "Entity" in annotations:
             self.published[package_key(ENTITIES, annotations.text("Entity", "name") or name)].append(symbol)
         if not draft.declaration.parent and draft.definition.kind is SymbolKind.CLASS:
-            self.published[package_key(SIMPLE_NAMES, (annotations.text("Alias") or name).lower())].append(symbol)
+            for known_as in {name, *map(annotations.text, ("Alias", "Component", "Service"))} - {""}:
+                self.published[package_key(SIMPLE_NAMES, known_as.lower())].append(symbol)
 
     def _define_record_components(self, record: Node) -> None:
         for position, (name, value) in enumerate(self.define_header_constructor(self.parameters(record))):
@@ -168,7 +171,11 @@ class JavaExtractor(BlockExtractor):
     def on_method(self, node: Node, _: Captures) -> None:
         draft = self.define_function(node, self.name_node(node), f"{text_of(self.name_node(node))}()")
         self._names.method(node)
-        if draft.parameters and self.body(node) is None:  # A framework may implement it, and go by these names.
+        # A framework goes by these names if it implements the method, or evaluates `#name` in an annotation.
+        modifiers_end = (node.child(0) or node).end_byte
+        if draft.parameters and (
+            self.body(node) is None or self.source.find(b"#", node.start_byte, modifiers_end) >= 0
+        ):
             draft.arguments = dict(zip(map(_parameter_name, self.parameters(node)), draft.parameters, strict=True))
 
     def on_constructor(self, node: Node, _: Captures) -> None:

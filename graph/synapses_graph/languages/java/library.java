@@ -46,7 +46,11 @@ interface ToIntFunction<T> { int applyAsInt(T t); }
 interface BiConsumer<T, U> { void accept(T t, U u); }
 interface BiPredicate<T, U> { boolean test(T t, U u); }
 interface BiFunction<T, U, R> { R apply(T t, U u); }
-interface Comparator<T> { int compare(T a, T b); }
+interface Comparator<T> {
+    int compare(T a, T b);
+    static <E> Comparator<E> comparing(Consumer<E> key) {} static <E> Comparator<E> comparingInt(Consumer<E> key) {}
+    static <E> Comparator<E> comparingLong(Consumer<E> key) {} static <E> Comparator<E> comparingDouble(Consumer<E> key) {}
+}
 
 interface Iterator<T> { T next(); boolean hasNext(); }
 interface ListIterator<T> extends Iterator<T> { T previous(); int nextIndex(); }
@@ -101,6 +105,7 @@ class ConcurrentHashMap<K, V> implements ConcurrentMap<K, V> {}
 
 class Optional<T> {
     T get(); T orElse(T t); T orElseGet(Supplier<T> s); T orElseThrow(Supplier s); void ifPresent(Consumer<T> c); Stream<T> stream();
+    void ifPresentOrElse(Consumer<T> c, Runnable r); Optional<T> or(Supplier s);
     Optional<T> filter(Predicate<T> p); <R> Optional<R> map(Function<T, R> f); <R> Optional<R> flatMap(Function<T, Optional<R>> f);
     <E> Optional<E> of(E e); <E> Optional<E> ofNullable(E e);
 }
@@ -111,7 +116,12 @@ interface Stream<T> {
     void forEach(Consumer<T> c); void mapToInt(Consumer<T> c); void mapToLong(Consumer<T> c); void mapToDouble(Consumer<T> c);
     boolean anyMatch(Predicate<T> p); boolean allMatch(Predicate<T> p); boolean noneMatch(Predicate<T> p);
     Optional<T> findFirst(); Optional<T> findAny(); Optional<T> min(Comparator<T> c); Optional<T> max(Comparator<T> c);
-    List<T> toList(); Iterator<T> iterator();
+    List<T> toList(); Iterator<T> iterator(); <R> R collect(Collector<T> c);
+}
+interface Collector<T> {}
+class Collectors {
+    <E> Collector<E> toMap(Consumer<E> key, Consumer<E> value); <E> Collector<E> groupingBy(Consumer<E> key);
+    <E> Collector<E> partitioningBy(Predicate<E> p);
 }
 interface Future<T> { T get(); boolean isDone(); }
 class CompletableFuture<T> implements Future<T> {

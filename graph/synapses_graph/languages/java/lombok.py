@@ -97,8 +97,8 @@ class LombokClass:
         if self._is_generated(field, "Getter", "Data", "Value"):
             self._add_method(name if is_fluent else f"{'is' if is_boolean else 'get'}{stem}", field.value, (), field)
         if self._is_generated(field, "Setter", "Data") and not field.annotations.has_keyword("final"):
-            chains = (self._accessor_option(field, "chain") or str(is_fluent).lower()) == "true"
-            self._add_method(name if is_fluent else f"set{stem}", self._this if chains else None, [field], field)
+            # `lombok.config` may make setters chain. If they do not, no code uses their result.
+            self._add_method(name if is_fluent else f"set{stem}", self._this, [field], field)
         if self._is_generated(field, "With", "Wither"):
             self._add_method(f"with{stem}", self._this, [field], field)
 
