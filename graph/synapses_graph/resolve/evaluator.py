@@ -186,6 +186,9 @@ class Evaluator:
 
     def _eval_member(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
         receivers, members = self._evaluate_non_generic(operands[0]), self._resolver.members
+        may_be_extended = self._file.language.has_extension_methods and operands[0]
+        if may_be_extended and (extensions := members.distinctive_extensions(receivers, name, self._file)):
+            return extensions
         if len(receivers) == 1:
             return members.lookup(receivers[0], name, self._file)
         return union([members.lookup(receiver, name, self._file) for receiver in receivers])

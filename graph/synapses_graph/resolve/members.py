@@ -1,5 +1,6 @@
 """Look up a member on any kind of value, and find the value of a variable or the result of a function."""
 
+import re
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 
 # `Pin<Box<Guard<T>>>` takes three steps. The limit is needed because a type may dereference to itself.
 _MAX_DEREF_STEPS = 5
+_DISTINCTIVE_NAME = re.compile(r"(?=\w{12})(?:[A-Z]+[a-z\d]+){2,}[A-Z]*")
 
 
 class MemberLookup:
@@ -106,6 +108,21 @@ class MemberLookup:
         if isinstance(receiver, ExternalValue) and receiver.first_type_argument and members == OPAQUE:
             members = self._lookup_on_wrapped_type(receiver.first_type_argument, name, from_file) or members
         return with_confidence_of(receiver, members)
+
+    def distinctive_extensions(self, receivers: ValueSet, name: str, from_file: LoadedFile) -> ValueSet:
+        """Guess that a long name is the project's extension of an external type, where the receiver's type is unknown.
+
+        An external name with a dot, such as `Guard.Against`, may be a value as well as a type.
+        """
+        is_unknown = all(type(v) is ExternalValue and v.type_level and "." in v.access_path for v in receivers)
+        if not is_unknown or not _DISTINCTIVE_NAME.fullmatch(name):
+            return ()
+        extensions = self._packages.declarations_for_key(from_file.language, package_key(ANY_TYPE, name))
+        extended = [v for e in extensions for row in e.declaration.parameters[:1] for v in self.declared_value(e, row)]
+        if not extended or any(isinstance(value, TypeOrInstance) for value in extended):
+            return ()
+        candidates = tuple([FunctionValue(extension, UNKNOWN_EXTERNAL[0]) for extension in extensions])
+        return (Overloads(candidates, may_be_external=True, inferred=True),)
 
     def _lookup_on_wrapped_type(self, wrapped: ValueSet, name: str, from_file: LoadedFile) -> ValueSet:
         """An external `Lazy<Db>` has the members of `Db`, but `List<Db>` does not, so the members are only guesses."""

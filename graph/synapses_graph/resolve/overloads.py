@@ -24,6 +24,7 @@ from synapses_graph.resolve.values import (
 )
 
 # These are the costs of passing an argument to a parameter. An ancestor type costs its position in the ancestry.
+_LOST_RESULT_COST = 2
 _MAYBE_RELATED_COST = 30  # One of the two types is external, so they may be related.
 _TYPE_VARIABLE_COST = 35
 _ROOT_TYPE_COST = 40
@@ -165,11 +166,17 @@ class OverloadResolver:
         if expected is None:
             return _MAYBE_RELATED_COST if isinstance(formal, ExternalValue) else MISMATCH_COST
         has_other_arity = isinstance(value, CallableType) and len(value.parameters) != len(expected.parameters)
-        return MISMATCH_COST if has_other_arity else 0
+        # A lambda that returns a `Task<T>` fits `Func<Task<T>>` better than `Func<Task>`.
+        loses_result = isinstance(value, CallableType) and element_of(value.result) and _is_bare(expected.result)
+        return MISMATCH_COST if has_other_arity else _LOST_RESULT_COST if loses_result else 0
 
     def _is_primitive(self, value: Value) -> bool:
         ancestors = self._classes.ancestry(value.entity).ancestors if isinstance(value, TypeOrInstance) else ()
         return any(ancestor.is_builtin(_PRIMITIVE_BASE_CLASS_NAME) for ancestor in ancestors)
+
+
+def _is_bare(types: ValueSet) -> bool:
+    return any(isinstance(v, TypeOrInstance) and v.entity.is_library and not v.type_arguments for v in types)
 
 
 def element_of(containers: ValueSet) -> ValueSet:
