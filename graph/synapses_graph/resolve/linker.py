@@ -261,11 +261,26 @@ class _FileLinker:
         targets: list[EdgeTarget] = []
         op, _, _, operands = self._body.expressions[row]
         while op == Op.MEMBER:
-            row = operands[0]
+            member, row = row, operands[0]
             op, _, _, operands = self._body.expressions[row]
             if op in _OPS_WITH_A_NAME or op == Op.SYMBOL:
-                targets += self._reference_targets(self._evaluator.referents(row))
+                targets += self._reference_targets(self._receiver_referents(row, member))
         return targets
+
+    def _receiver_referents(self, receiver: int, member: int) -> ValueSet:
+        """In `Status.Paid`, the receiver is the enum even where a property has the enum's name."""
+        referents = self._evaluator.referents(receiver)
+        if (
+            len(referents) == 1
+            and type(variable := referents[0]) is Variable
+            and variable.entity.declaration.is_property
+        ):
+            for found in self._evaluator.referents(member):
+                owner = found.entity.parent if type(found) is Variable else None
+                is_enum = owner is not None and owner.declaration.kind is SymbolKind.ENUM
+                if owner and is_enum and owner.declaration.name == variable.entity.declaration.name:
+                    return (TypeOrInstance(owner, type_level=1),)
+        return referents
 
     def _reference_targets(self, referents: ValueSet, kind: EdgeKind = EdgeKind.REFERENCES) -> list[EdgeTarget]:
         """A reference has no arguments to choose an overload by, so it points to all of them."""
