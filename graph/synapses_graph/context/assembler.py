@@ -9,6 +9,7 @@ from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.routes import add_handlers_of_focus, add_route_notes, handlers_of, with_handlers_for_urls
 from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
+from synapses_graph.context.settings import add_users_of_settings, settings_in_task
 from synapses_graph.context.uncommitted_changes import add_uncommitted_changes
 from synapses_graph.context.unread import add_unread_files, files_mentioning
 from synapses_graph.context.walk import walk_from_hits
@@ -18,6 +19,7 @@ from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.model import Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
+from synapses_graph.search.settings import settings_read_into
 
 _HITS_PER_4000_TOKENS = 12
 # Odds are relative to the best hit's. A hit below _MIN_HIT_ODDS is dropped, so that a clear answer makes a short
@@ -50,9 +52,13 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     for route in routes:
         _add_subjects(draft, handlers_of(graph, route), f"handler of {route.name}")
     _add_subjects(draft, routes, "matches a URL in the task")
+    for setting, why in settings_in_task(graph, task.text) if task else ():
+        _add_subjects(draft, [setting], why)
+    add_users_of_settings(draft, graph)
     ranking = Ranking(graph, task, request.disabled_signals) if task else None
     if ranking:
         _add_task_hits(draft, graph, request, ranking, has_routes=bool(routes), named_only=has_changes)
+        add_users_of_settings(draft, graph)
     for path in request.files:
         _add_hits_under_path(draft, graph, request, ranking, path)
     if request.chosen_hits:
@@ -87,9 +93,11 @@ def _add_requested_symbol(draft: PacketDraft, graph: Graph, request: PacketReque
     symbols = lookup.find_symbols(graph, request.root, request.entity)
     symbols = list(filter(draft.is_in_scope, symbols)) or symbols
     obvious = lookup.without_tests_and_locals(symbols)
-    if len(obvious) == 1:
+    # A variable and the setting that it is read from are one meaning.
+    is_pair = len(obvious) == 2 and any(s in obvious for other in obvious for s in settings_read_into(graph, other))
+    if len(obvious) == 1 or is_pair:
         _add_subjects(draft, obvious, "asked for")
-        if others := len(symbols) - 1:
+        if others := len(symbols) - len(obvious):
             draft.remark(f"{count_noun(others, 'namesake')} in tests or inside functions: `search` lists them.")
         return True
     draft.title = f"{len(symbols):,} matches"

@@ -13,7 +13,8 @@ from synapses_graph.resolve.dependency_types import DependencyTypes
 from synapses_graph.wiring.models import Framework, ModelSet
 from synapses_graph.wiring.wrappers import wrapper_rules
 
-TEXT_FOLDERS = ("templates", "settings", "descriptors")
+TEXT_FOLDERS = ("templates", "descriptors")
+SETTINGS_FOLDER = "settings"  # Its scanners read the text of every file.
 _FAMILIES_WITH_BARE_TYPES = ("java", "rust")
 _FOLDER_BY_FAMILY = {"c#": "csharp"}
 

@@ -157,14 +157,15 @@ def _is_namespaced(symbol: Symbol) -> bool:
 
 
 def _drop_secondary_matches(graph: Graph, symbols: list[Symbol]) -> list[Symbol]:
-    """Prefer code to a heading of the same name, a class to its constructors, and a definition to its declaration."""
+    """Prefer code to a heading or a key, a class to its constructors, and a definition to its declaration."""
     keys = {symbol.key for symbol in symbols}
 
     def is_secondary(symbol: Symbol) -> bool:
         if symbol.is_constructor and (owner := graph.owner(symbol)) and owner.key in keys:
             return True
         implementers = graph.edges_to(symbol.key, EdgeKind.IMPLEMENTS) if symbol.kind is SymbolKind.METHOD else []
-        return symbol.kind is SymbolKind.SECTION or any(edge.source in keys for edge in implementers)
+        is_plain_key = symbol.kind is SymbolKind.SETTING and bool(symbol.doc or not symbol.name.isupper())
+        return is_plain_key or symbol.kind is SymbolKind.SECTION or any(edge.source in keys for edge in implementers)
 
     return [symbol for symbol in symbols if not is_secondary(symbol)] or symbols if len(symbols) > 1 else symbols
 

@@ -23,6 +23,7 @@ from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, lo
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.patterns import BRACES, PathSyntax
 from synapses_graph.wiring.rows import Row
+from synapses_graph.wiring.settings import ScannedFile
 from synapses_graph.wiring.values import UNKNOWN_ROOT, Object, Value
 from synapses_graph.wiring.written_names import NameUse
 
@@ -103,6 +104,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     # Source that matches this regular expression makes a router. It serves where a name such as `New` says too little.
     router_pattern: str = ""
     scan_text: TextScanner | None = None  # It reads a file that is not code, such as a template.
+    scan_settings: Callable[[ScannedFile], None] | None = None  # It finds the places of settings in any file.
     stub: Stub | None = None
     generate_member: MemberGenerator | None = None
     read_field: FieldReader | None = None

@@ -4,6 +4,7 @@ Routers form a graph. A router has an id, a mount puts one router under another,
 So no file needs to know the prefixes that other files put before its routes.
 """
 
+from enum import IntEnum
 from typing import Literal
 
 from msgspec import Struct, msgpack
@@ -141,6 +142,42 @@ class DropsRow(_Row, frozen=True):
     key: str
 
 
+class Role(IntEnum):
+    """What a place does with a setting."""
+
+    DEFINES = 0  # It is in a settings file.
+    READS = 1
+    SETS = 2  # It overrides the value, as a test does.
+    NAMES = 3  # It is prose.
+
+
+class SettingRow(_Row, frozen=True):
+    """A place that has the key of a setting."""
+
+    namespace: str  # If it is empty, it is that of the binding.
+    key: str  # It is in the form in which the framework compares keys.
+    role: Role
+    name: str = ""  # This is the key as it is written, if that differs.
+    text: str = ""  # This is a translation's text.
+    rank: int = 0  # The place of lowest rank becomes the symbol, and with 0 it never does.
+    scope: str = ""  # A definition is for the files whose paths start with this, or else for those nearest to it.
+    aliases: tuple[str, ...] = ()  # The symbol is also found by these keys.
+    preferred_keys: tuple[str, ...] = ()  # The first of these that is a setting is used instead of `key`.
+    is_variable: bool = False  # The row's owner is the symbol.
+    via: str = ""  # The row counts once for each binding of this name, whose prefix goes before the key.
+    group: str = ""  # The row counts only if most rows of this group have known keys.
+    confidence: Confidence = Confidence.EXACT
+
+
+class BindingRow(_Row, frozen=True):
+    """Says that the names which pass through a function, a constant or a class are the keys of settings."""
+
+    name: str
+    namespace: str
+    prefix: str = ""
+    via: str = ""  # It holds once for each binding of this other name, after that one's prefix.
+
+
 class EdgeRow(_Row, frozen=True):
     """A use of a known symbol. It needs no join, so linking stores it as an edge."""
 
@@ -223,7 +260,8 @@ class SupersedesRow(_Row, frozen=True):
 _RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
 _TemplateRow = ContextRow | MemberPathRow
 _NameRow = ProvidesRow | UsesRow | DeclaresRow | DropsRow | EdgeRow | QualifiedNameRow | WrittenNameRow | EntryPointRow
-Row = _RoutingRow | _NameRow | _TemplateRow | RequestRow | RenderRow | MacroRow | SupersedesRow
+_SettingRow = SettingRow | BindingRow
+Row = _RoutingRow | _NameRow | _TemplateRow | _SettingRow | RequestRow | RenderRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 
 

@@ -12,6 +12,7 @@ from synapses_graph.context.impact.dependents import Dependent, DependentFinder
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
 from synapses_graph.context.impact.imports import find_importers
 from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_for, sought_names_for_diff
+from synapses_graph.context.impact.setting_changes import sought_names_for_settings
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
@@ -24,6 +25,7 @@ from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 from synapses_graph.search import lookup
+from synapses_graph.search.settings import keys_in_section, settings_read_into
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
 from synapses_graph.sources.text import BINARY_REASON
@@ -89,6 +91,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact.overrides, impact.tests = reach.overrides, _tests_to_run(impact, uncertain, reach)
     _add_lines_to_rename(graph, impact, reach)
     names = [*filter(None, (sought_name_for(s.path, s) for s in impact.requested)), *sought_names_for_diff(diff)]
+    names += sought_names_for_settings([*wiring.symbols, *(item.cause for item in wiring.breakages)])
     impact.mentions = find_mentions(graph, names, _already_reported_lines(impact))
     impact.unread = _relevant_unread_files(graph, root, impact, diff, origins, {name.text for name in names})
     if has_diff and not impact.changed:
@@ -154,6 +157,7 @@ def _requested_symbols(graph: Graph, root: Path, request: ImpactRequest) -> list
     for written in request.symbols:
         look_up = _files_under if _is_folder(graph, root, written) else lookup.find_symbols
         symbols += lookup.without_tests_and_locals(look_up(graph, root, written))
+    symbols += [setting for symbol in symbols for setting in settings_read_into(graph, symbol)]
     return list(dict.fromkeys(symbols + [file for path in request.files for file in _files_under(graph, root, path)]))
 
 
@@ -170,7 +174,7 @@ def _files_under(graph: Graph, root: Path, written: str) -> list[Symbol]:
 
 
 def _with_members(graph: Graph, symbol: Symbol) -> list[Symbol]:
-    symbols = [symbol]
+    symbols = [symbol, *keys_in_section(graph, symbol)]
     for container in symbols:
         if container.kind in CONTAINER_KINDS or container.kind is SymbolKind.TYPE:
             symbols += [member for member in graph.members(container) if member not in symbols[:1]]

@@ -55,6 +55,8 @@ def sought_name_for(path: str, definition: DefinitionLike, *, is_gone: bool = Fa
         above, _, stem = module_stem(path).rpartition("/")
         text, owner = (stem, above) if is_code(path) else (file_name, folder)
         return SoughtName(text, owner.rpartition("/")[2], is_gone, is_module=is_code(path))
+    if definition.kind is SymbolKind.SETTING:  # Its dots are a part of its name.
+        return SoughtName(definition.name, file_name.partition(".")[0], is_gone)
     has_no_name = definition.kind in (SymbolKind.SECTION, SymbolKind.ROUTE)
     if has_no_name or definition.is_test or definition.name.startswith("__"):
         return None

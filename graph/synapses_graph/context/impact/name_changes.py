@@ -1,4 +1,4 @@
-"""Find the settings, tables and columns that a diff adds or removes, and the uses by name that it breaks."""
+"""Find the tables and columns that a diff adds or removes, and the uses by name that it breaks."""
 
 from collections.abc import Iterator
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from synapses_graph.context.impact.breakages import Breakage
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, removal_of
 from synapses_graph.context.impact.name_changes import NameChanges
+from synapses_graph.context.impact.setting_changes import SettingComparison, edited_settings
 from synapses_graph.context.impact.template_changes import broken_template_reads
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.build.joining import possible_templates, stored_rows
@@ -35,9 +36,15 @@ def find_wiring_changes(graph: Graph, root_name: str, diff: SymbolDiff) -> Wirin
     templates = possible_templates(graph.connection)
     old_templates = old_linker.possible_templates(templates)
     is_unchanged = _rows_by_path(old_files) == _rows_by_path(files) and templates.keys() == old_templates.keys()
-    changes = WiringChanges()
+    changes, added = WiringChanges(), set[int]()
     if not is_unchanged and (files or old_files):
-        changes = _Comparison(graph, diff, old_linker, Joiner(old_files, old_templates), Joiner(files, templates)).run()
+        old, new = Joiner(old_files, old_templates), Joiner(files, templates)
+        changes = _Comparison(graph, diff, old_linker, old, new).run()
+        settings = SettingComparison(graph, old.settings, new.settings)
+        changes.symbols += settings.removed()
+        changes.breakages += settings.breakages()
+        added = settings.added()
+    changes.symbols += edited_settings(graph, diff, added)
     changes.breakages += broken_template_reads(graph, diff, old_linker, old_files, old_templates)
     return changes
 

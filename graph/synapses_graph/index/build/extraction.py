@@ -3,31 +3,44 @@
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from synapses_graph.frameworks import TEXT_FOLDERS, models_for
+from synapses_graph.frameworks import SETTINGS_FOLDER, TEXT_FOLDERS, models_for
 from synapses_graph.frameworks.sql.statements import sql_rows
+from synapses_graph.languages import language_of_outline
 from synapses_graph.languages.facts import Definition, FileFacts
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.languages.text.sections import with_macros
 from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.rows import MACROS, MacroRow, ProvidesRow, Row
+from synapses_graph.wiring.settings import ScannedFile
 
 
 def extract_with_wiring(language: Language, path: str, text: str, wrappers: str) -> FileFacts | str:
     """Return the facts, or the reason why the file is skipped."""
     calls = models_for(language.family, wrappers).call_filter if language.term_reader else None
     facts = extract_or_skip(language, path, text, calls)
-    if not isinstance(facts, str) and language.may_hold_markup:
+    if isinstance(facts, str):
+        return facts
+    if language.may_hold_markup:
         scanners = filter(None, (f.scan_text for folder in TEXT_FOLDERS for f in models_for(folder).frameworks))
         rows = [row for scan in scanners for row in scan(path, text)]
         if macros := [_definition_of(row) for row in rows if type(row) is MacroRow]:
             facts.definitions = with_macros(facts.definitions, text, macros)
             rows = _owned_by_macros(rows, facts.definitions)
-        facts.body.markup_rows = msgpack.encode(rows) if rows else b""
-    elif not isinstance(facts, str) and facts.sql_strings:
+    else:
         rows = [replace(row, owner=owner) for owner, line, sql in facts.sql_strings for row in sql_rows(sql, line)]
-        facts.body.markup_rows = msgpack.encode(rows)
+    rows += _setting_rows(language_of_outline(path, facts.outline) or language, path, text, facts.definitions)
+    facts.body.markup_rows = msgpack.encode(rows) if rows else b""
     return facts
+
+
+def _setting_rows(language: Language, path: str, text: str, definitions: list[Definition]) -> list[Row]:
+    if language.vendored_package(path):
+        return []
+    file = ScannedFile(path, text, language.family, definitions)
+    for scan in filter(None, (framework.scan_settings for framework in models_for(SETTINGS_FOLDER).frameworks)):
+        scan(file)
+    return file.rows
 
 
 def _definition_of(macro: MacroRow) -> Definition:

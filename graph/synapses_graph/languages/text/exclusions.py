@@ -2,6 +2,7 @@
 
 import re
 
+from synapses_graph.languages.text.locales import is_base_locale
 from synapses_graph.languages.unparsed import NOTEBOOK_EXTENSION
 
 _SECRET_FILE_NAME = re.compile(
@@ -92,7 +93,7 @@ def is_always_secret(file_name: str) -> bool:
 def why_content_is_excluded(path: str, text: str) -> str | None:
     if (extension := _extension(path.lower())) == NOTEBOOK_EXTENSION:  # A notebook's outputs can hold anything.
         return "notebooks are not parsed"
-    is_data = extension in _STRUCTURED_EXTENSIONS and not _CODE_IN_XML.search(text, 0, 2000)
+    is_data = extension in _STRUCTURED_EXTENSIONS and not (_CODE_IN_XML.search(text, 0, 2000) or is_base_locale(path))
     if len(text) > (_MAX_DATA_FILE_CHARS if is_data else _MAX_TEXT_FILE_CHARS):
         return "data: too long to have been written by hand"
     return "generated" if is_generated(text) else None

@@ -20,6 +20,7 @@ from synapses_graph.wiring.join.composition import ComposedRoute, compose_routes
 from synapses_graph.wiring.join.matching import Origin, RouteMatcher
 from synapses_graph.wiring.join.names import NameTable, Targets
 from synapses_graph.wiring.join.route_entry import RouteEntry
+from synapses_graph.wiring.join.settings import SettingTable
 from synapses_graph.wiring.join.template_members import ProjectTypes
 from synapses_graph.wiring.join.templates import TemplateFinder
 from synapses_graph.wiring.join.urls import parse_url
@@ -70,6 +71,7 @@ class Joiner:
             self._add_route(routes[place])
         self.declared: dict[int, DeclaresRow] = {}  # It maps the key of each symbol that is no route to its row.
         self.name_table = NameTable(self.files, self._add_declared)
+        self.settings = SettingTable(self.files, self._add_symbol)
         self.routes = [route for joined in self._joined.values() for route in joined.routes]
         self.matcher = RouteMatcher(self.routes)
         rendered = (name for file in self.files for row in file.rows if type(row) is RenderRow for name in row.names)
@@ -85,6 +87,8 @@ class Joiner:
                 self._joined[file.file_id].edges += [
                     (source, kind, key, row.line, c) for key, c in targets if key != source
                 ]
+        for source, target, line, confidence in self.settings.edges():
+            self._joined[source >> ORDINAL_BITS].edges.append((source, EdgeKind.REFERENCES, target, line, confidence))
         for joined in self._joined.values():
             by_ends = {edge[:4]: edge for edge in sorted(joined.edges, reverse=True)}  # The surest of each is kept.
             joined.edges = sorted(by_ends.values())

@@ -1,0 +1,135 @@
+"""Find the settings that a diff stops defining or reading, and the places that it leaves with the old name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from synapses_graph.context.impact.breakages import Breakage
+from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, removal_of
+from synapses_graph.context.impact.mentions import SoughtName, sought_name_for
+from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
+from synapses_graph.model import Confidence, SymbolKind
+from synapses_graph.wiring.join.settings import Place, Setting, SettingTable
+from synapses_graph.wiring.rows import Role
+from synapses_graph.wiring.settings import ENVIRONMENT, PYTHON, TRANSLATION
+
+_Key = tuple[str, str]  # These are the namespace and the key.
+_Loss = tuple[str, bool]  # These are the words for the setting and what became of it, and whether that breaks a use.
+_VERBS = {Role.DEFINES: "sets", Role.READS: "reads", Role.SETS: "sets", Role.NAMES: "describes"}
+
+
+def edited_settings(graph: Graph, diff: SymbolDiff, added: Collection[int]) -> Iterator[ChangedSymbol]:
+    """Yield the keys on the changed lines of settings files. `added` has the keys of the new ones."""
+    for path, change in diff.files.items():
+        file = graph.file(path) if change.old_text and not is_code(path) else None
+        for symbol in graph.symbols_of_file(file.file_id, with_joined=True) if file else ():
+            if symbol.kind is SymbolKind.SETTING and symbol.name_line in change.added_lines:
+                yield ChangedSymbol(
+                    path, ChangeKind.ADDED if symbol.key in added else ChangeKind.EDITED, None, 0, symbol
+                )
+
+
+def sought_names_for_settings(changes: Iterable[ChangedSymbol]) -> Iterator[SoughtName]:
+    gone = ((item.path, item.old) for item in changes if item.old and item.old.kind is SymbolKind.SETTING)
+    return filter(None, (sought_name_for(path, old, is_gone=True) for path, old in gone))
+
+
+class SettingComparison:
+    def __init__(self, graph: Graph, old: SettingTable, new: SettingTable) -> None:
+        self._graph, self._old, self._new = graph, old, new
+        self._before, self._after = _product_places(old), _product_places(new)
+
+    def added(self) -> set[int]:
+        known = {_key_of(setting.place) for setting in self._old.settings}
+        return {setting.key for setting in self._new.settings if _key_of(setting.place) not in known}
+
+    def removed(self) -> list[ChangedSymbol]:
+        """A variable of Python's settings is left out, as the diff of its file has it."""
+        kept = {_identity(setting) for setting in self._new.settings}
+        gone = (s for s in self._old.settings if _identity(s) not in kept and not s.place.row.is_variable)
+        return [_removal(setting) for setting in gone]
+
+    def breakages(self) -> list[Breakage]:
+        losses = {s.key: loss for s in self._old.settings if (loss := self._lost_definition(s) or self._lost_reader(s))}
+        breakages: dict[tuple[int, str], Breakage] = {}
+        for place in self._new.places if losses else ():
+            for setting, confidence in self._old.settings_at(place):
+                if setting.key in losses and confidence is not Confidence.POSSIBLE:
+                    (what, is_broken), role = losses[setting.key], place.row.role
+                    user, why = self._graph.symbol(self._new.source_of(place)), f"{_VERBS[role]} {what}"
+                    # Prose may mean a variable of the environment that has the setting's name.
+                    is_shared = role is Role.NAMES and setting.place.row.is_variable and self._new.settings_at(place)
+                    is_uncertain = bool(is_shared) or not is_broken
+                    breakage = Breakage(user, _removal(setting), why, confidence, set(), is_uncertain=is_uncertain)
+                    breakages.setdefault((user.key, why), breakage).lines.add(place.row.line)
+        return list(breakages.values())
+
+    def _places(self, setting: Setting, role: Role) -> tuple[list[Place], list[Place]]:
+        """Return the places with one role that mean a setting, before the change and after it."""
+        key = _key_of(setting.place)
+        before, after = (
+            [p for p in places[key] if p.row.role is role and (role is Role.READS or p.row.scope == setting.scope)]
+            for places in (self._before, self._after)
+        )
+        return before, after
+
+    def _lost_definition(self, setting: Setting) -> _Loss | None:
+        """To lose the main definition breaks its uses, unless it has moved. A profile's copy is optional."""
+        before, after = self._places(setting, Role.DEFINES)
+        paths = {place.file.path for place in after}
+        if not (lost := [place for place in before if place.file.path not in paths]):
+            return None
+        defining = {p.file.path for p in self._after[_key_of(setting.place)] if p.row.role is Role.DEFINES}
+        if defining - {place.file.path for place in self._before[_key_of(setting.place)]}:
+            return None
+        main = min(lost, key=lambda place: place.row.rank)
+        if not after and main.row.namespace != ENVIRONMENT:
+            return f"the removed {main.row.namespace} {setting.name}", True
+        is_main = all(place.row.rank > main.row.rank for place in after)
+        return f"{setting.name}, which {main.file.path} no longer defines", is_main
+
+    def _lost_reader(self, setting: Setting) -> _Loss | None:
+        namespace = setting.place.row.namespace
+        before, after = (
+            [p for p in ps if is_code(p.file.path) or p.row.rank] for ps in self._places(setting, Role.READS)
+        )
+        old_paths, paths = ({place.file.path for place in places} for places in (before, after))
+        lost = [place for place in before if place.file.path not in paths]
+        if not lost or paths - old_paths or namespace == PYTHON:
+            return None
+        path = lost[0].file.path
+        is_renamed = namespace != TRANSLATION and self._reads_a_new_key(path, namespace)
+        # Once the schema has lost a variable, the readers of its checked copy get nothing either.
+        is_unread = not after or (namespace == ENVIRONMENT and _any_is_sure(lost) and not _any_is_sure(after))
+        if is_unread:
+            return f"{setting.name}, which {path} no longer reads", is_renamed
+        return (f"{setting.name}, which {path} no longer reads", False) if is_renamed else None
+
+    def _reads_a_new_key(self, path: str, namespace: str) -> bool:
+        reads = (p for p in self._new.places if p.file.path == path and p.row.role is Role.READS)
+        earlier = (self._before[_key_of(place)] for place in reads if place.row.namespace == namespace)
+        return any(all(place.row.role is not Role.READS for place in places) for places in earlier)
+
+
+def _product_places(table: SettingTable) -> dict[_Key, list[Place]]:
+    places = defaultdict[_Key, list[Place]](list)
+    for place in table.places:
+        if not place.file.is_test:
+            places[_key_of(place)].append(place)
+    return places
+
+
+def _any_is_sure(places: list[Place]) -> bool:
+    return any(place.row.rank for place in places)
+
+
+def _key_of(place: Place) -> _Key:
+    return place.row.namespace, place.row.key
+
+
+def _identity(setting: Setting) -> tuple[str, str, str]:
+    return *_key_of(setting.place), setting.scope
+
+
+def _removal(setting: Setting) -> ChangedSymbol:
+    return removal_of(setting.place.file.path, setting.name, SymbolKind.SETTING)
