@@ -179,3 +179,109 @@ func f(a A, b B, c C, d D, e E, f F) {
 	// ^ calls base.Close
 }
 """)
+
+
+def test_every_way_to_name_a_field(check):
+    check("""
+#- a.go
+package p
+type Item struct{ Name string; Tags []Tag }
+type Tag struct{ Label string }
+type Items []*Item
+type Config struct {
+	Server struct{ Port int; TLS *struct{ Cert string } }
+	Mirrors []struct{ Host string }
+}
+var flags struct{ Debug bool }
+const Name = "a"
+func Load[T any](id int) (*T, error) { return nil, nil }
+func Each(yield func(int, Tag) bool) {}
+func (c Config) Items() func(func(Item) bool) { return nil }
+#- b.go
+package p
+import ("database/sql"; "net/http"; "slices")
+func use(c Config, rows *sql.Rows) {
+	_ = Items{{
+		Name: "a",
+		// ^ references a.go::Item.Name
+		Tags: []Tag{{Label: "b"}},
+		// ^ references a.go::Item.Tags, a.go::Tag, a.go::Tag.Label
+	}}
+	_ = map[Tag]map[string]*Item{
+		{Label: "a"}: {Name: {}},
+		// ^ references a.go::Tag.Label, a.go::Name
+		{}: {"b": {Name: "c"}},
+		// ^ references a.go::Item.Name
+	}
+	_ = []http.Cookie{{Name: Name}}
+	// ^ references a.go::Name
+	rows.Scan(&c.Server.TLS.Cert, &flags.Debug)
+	// ^ references a.go::Config.Server, a.go::Config.Server.TLS, a.go::Config.Server.TLS.Cert, a.go::flags, a.go::flags.Debug
+	item, _ := Load[Item](1)
+	_ = item.Name + c.Mirrors[0].Host
+	// ^ references a.go::Item.Name, a.go::Config.Mirrors, a.go::Config.Mirrors.Host
+	for _, tag := range Each { _ = tag.Label }
+	// ^ references a.go::Each, a.go::Tag.Label
+	for item := range c.Items() { _ = item.Name }
+	// ^ references a.go::Item.Name
+	for _, tag := range slices.Backward(item.Tags) { _ = tag.Label }
+	// ^ references a.go::Item.Tags, a.go::Tag.Label
+	_ = c.Server.
+	// ^ references a.go::Config.Server
+		Port
+		// ^ references a.go::Config.Server.Port
+	_, _ = c.Items, (*Config).Items
+	// ^ references a.go::Config, a.go::Config.Items
+}
+""")
+
+
+def test_a_promoted_method_implements_the_interfaces_of_its_embedders(project, check):
+    check("""
+#- base.go
+package p
+type base struct{}
+func (base) Flush() {}
+// ^ overrides store.go::Store.Flush
+func (base) Name() string { return "" }
+// ^ overrides
+#- store.go
+package p
+type Store interface { Flush(); Name() string; Size() }
+type middle struct{ *base }
+func (Disk) Size() {}
+type Disk struct{ middle }
+func (Disk) Name() string { return "" }
+// ^ overrides Store.Name
+""")
+    project.write("store.go", "package p\ntype Store interface { Flush(); Size() }\ntype Disk struct{ base }\n")
+    project.update()
+    assert project.dump() == project.rebuilt().dump()
+
+
+def test_syntax_that_is_newer_than_the_grammar(project, check):
+    check("""
+#- a.go
+package p
+type Item struct{ Base; Size int }
+type Base struct{ ID int }
+type Set[T comparable] = map[T]Item
+type List[T any] struct{}
+func limit(n int) Item { return Item{ID: n} }
+// ^ references Item, Base.ID
+func (l *List[T]) Fold[U any, V ~[]U](first U) U { return first }
+func use(l List[int], item Item, set Set[int]) {
+	_, _, _ = new([]Item), new(map[string]struct{}), new("a" + "b")
+	_ = new(limit(3)).Size
+	// ^ calls limit
+	// ^ references Item.Size
+	_ = l.Fold(item).Size + l.Fold[Base](set[1].Base).ID
+	// ^ calls List.Fold
+	// ^ references Item.Size, Base, Base.ID
+}
+#- b.go
+package p
+func other(item Item) { _, _ = new(item.Size), new(item).ID }
+// ^ references a.go::Item, a.go::Item.Size, a.go::Base.ID
+""")
+    assert project.status().data["partly_parsed"] == []

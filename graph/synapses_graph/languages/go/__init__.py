@@ -14,7 +14,7 @@ _METHODS_BY_SYNC_TYPE = {
     "WaitGroup": ("Add", "Done", "Go", "Wait"),
     "Once": ("Do",),
 }
-_STUBBED_PACKAGES = frozenset({"io", "fmt", "slices", "maps", "iter", "sync/atomic"})
+_STUBBED_PACKAGES = frozenset({"io", "fmt", "slices", "maps", "iter", "cmp", "errors", "sync", "sync/atomic"})
 
 
 class Go(Language):

@@ -4,21 +4,25 @@ import re
 from functools import partial
 from typing import ClassVar
 
-from tree_sitter import Node
+from tree_sitter import Node, Range, Tree
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import Op, implicit_interface_key
+from synapses_graph.languages.facts import Op, embedder_key, implicit_interface_key
+from synapses_graph.languages.go import new_syntax
 from synapses_graph.languages.go.handlers import handler_name
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
-from synapses_graph.languages.scopes import LazyExpr, Scope, ScopeKind
+from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _KIND_BY_NODE_TYPE = {"struct_type": SymbolKind.CLASS, "interface_type": SymbolKind.INTERFACE}
+_CONTAINER_TYPES = frozenset({"pointer_type", "slice_type", "array_type", "map_type"})
+_TYPES_WITH_COMPUTED_KEYS = frozenset({"map_type", "slice_type", "array_type", "implicit_length_array_type"})
+_CALL_NODES = frozenset({"call_expression", "type_conversion_expression"})
 _NON_LINUX_OS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|aix|android|ios|zos|illumos|appengine"
 _NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
 _BUILD_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
@@ -42,6 +46,15 @@ class GoExtractor(BlockExtractor):
         self._receiver_scopes: dict[str, Scope] = {}
         self._imports_of_unknown_name: list[int] = []  # Their package's name differs from their path.
         self.is_outline_built = False  # The term reader runs after that, when no type can be added.
+        self._struct_by_node: dict[int, DefinitionDraft] = {}  # The fields of these structs are symbols.
+        self._literals: dict[int, tuple[Node | None, NameBinding]] = {}  # Each has its written type and its value.
+        self._types_or_values: set[int] = set()  # The grammar takes these names for types, but they may be values.
+
+    def parse(self, source: bytes) -> Tree:
+        tree = super().parse(source)
+        if tree.root_node.has_error and (rewritten := new_syntax.rewrite(source)) != source:
+            return super().parse(rewritten)
+        return tree
 
     def on_package(self, node: Node, _: Captures) -> None:
         self.enter_package(folder_of(self.path) + ("_test" if text_of(node).endswith("_test") else ""))
@@ -73,6 +86,10 @@ class GoExtractor(BlockExtractor):
         embedded += children_of_type(type_node, "type_elem")
         draft = self.define_type(kind, node, self.name_node(node), [type_node] if kind is SymbolKind.TYPE else embedded)
         draft.declaration.is_instantiable = True
+        if kind is SymbolKind.CLASS:
+            self._struct_by_node[type_node.id] = draft
+            for base in embedded:
+                self.published[embedder_key(_bare_type_name(base))].append(self.table.symbol(draft.ordinal))
         if type_node.type == "function_type":
             self.bind_name(self.language.call_operator, partial(self.instance, type_node))
         elif kind is SymbolKind.INTERFACE:
@@ -83,7 +100,26 @@ class GoExtractor(BlockExtractor):
     def on_alias(self, node: Node, _: Captures) -> None:
         self.define_alias(node, self.name_node(node), partial(self.lower, child(node, "type")))
 
-    def on_field(self, node: Node, _: Captures) -> None:
+    def on_struct(self, node: Node, _: Captures) -> None:
+        """The fields of a struct that is written inside a declaration are symbols too, as in `Config.Server.Port`."""
+        if node.id in self._struct_by_node:
+            return
+        holder = node.parent
+        while holder is not None and holder.type in _CONTAINER_TYPES:
+            holder = holder.parent
+        if holder is None:
+            return
+        is_field = holder.type == "field_declaration" and (nth_parent(holder, 2) or node).id in self._struct_by_node
+        if is_field or holder.type == "type_spec" or (holder.type == "var_spec" and not self.is_in_function()):
+            name = "" if holder.type == "type_spec" else text_of(self.name_node(holder))
+            draft = self._struct_by_node[node.id] = self.define_hidden(SymbolKind.CLASS, name)
+            embedded = [child(field, "type") for field in subnodes(child(node, 0)) if not child(field, "name")]
+            draft.bases = [self.lazy_value(partial(self.lower, base)) for base in embedded]
+            self.enter(ScopeKind.CLASS, node, draft)
+
+    def on_field(self, node: Node, captures: Captures) -> None:
+        if captures["owner"][0].id not in self._struct_by_node:
+            return
         make, names = partial(self.instance, child(node, "type")), node.children_by_field_name("name")
         for name in names:
             self.define_field(node, name, make)
@@ -140,13 +176,15 @@ class GoExtractor(BlockExtractor):
         if len(sources) != 1 or count == 1:
             return self.lower(sources[position]) if position < len(sources) else UNKNOWN
         row = self.lower(sources[0])
-        if sources[0] is not None and sources[0].type == "call_expression":
+        if sources[0] is not None and sources[0].type in _CALL_NODES:
             # No project type has this member, so only the results of an external call get a value from it.
             return self.table.tuple_item(row, position, self.table.member(row, "_outside"))
         return UNKNOWN if position else row  # The second value is the `ok` flag.
 
     def _range_variable_expr(self, right: Node | None, position: int, _count: int) -> int:
-        return self.table.call_method(self.lower(right), "_element" if position else "_key")
+        table, subject = self.table, self.lower(right)
+        yielded = table.add_if_known(Op.PARAMETER, table.add_if_known(Op.PARAMETER, subject), number=position)
+        return table.first(table.call_method(subject, "_element" if position else "_key"), yielded)
 
     def on_type_switch_case(self, node: Node, _: Captures) -> None:
         types = [part for part in node.children_by_field_name("type") if part.is_named]
@@ -155,11 +193,39 @@ class GoExtractor(BlockExtractor):
         if alias := child(node.parent, "alias", 0):
             self.bind_local(alias, lambda: self.instance(types[0]) if len(types) == 1 else self.bound_expr(subject))
 
+    def on_literal(self, body: Node, captures: Captures) -> None:
+        """Record the type of a literal. One that leaves it out has the type of its container's keys or elements."""
+        if "written_type" in captures:
+            type_node: Node | None = captures["written_type"][0]
+            make = partial(self.instance, type_node)
+        else:
+            element = body.parent or body
+            holder = element.parent or element
+            is_keyed = holder.type == "keyed_element"
+            is_key = is_keyed and holder.start_byte == body.start_byte
+            if (outer := self._literals.get(((holder.parent or holder) if is_keyed else holder).id)) is None:
+                return
+            type_node = child(outer[0], "key") if is_key else child(outer[0], "element") or child(outer[0], "value")
+            make = partial(self._part_of_container, outer[1], "_key" if is_key else "_element")
+        self._literals[body.id] = type_node, self.lazy_value(make)
+
+    def _part_of_container(self, container: NameBinding, part: str) -> int:
+        return self.table.call_method(self.bound_expr(container), part)
+
     def on_literal_key(self, name: Node, _: Captures) -> None:
         """In a struct literal, a key is a field of the struct and not a name in scope."""
-        type_node = child(nth_parent(name, 4), "type")
-        if type_node is None or type_node.type not in ("map_type", "array_type", "implicit_length_array_type"):
-            self.use(EdgeKind.REFERENCES, self.claim(name), lambda: self.member_named(self.instance(type_node), name))
+        type_node, value = self._literals.get((nth_parent(name, 3) or name).id, (None, None))
+        if type_node is None or type_node.type not in _TYPES_WITH_COMPUTED_KEYS:
+            self.claim(name)
+            if value is not None:
+                self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.bound_expr(value), name))
+
+    def on_type_or_value(self, node: Node, _: Captures) -> None:
+        """`new(a.b)` and `a.b[c](d)` look the same whether `a` is a package or a variable."""
+        pending = [node]
+        for current in pending:
+            self._types_or_values.add(current.id)
+            pending += current.named_children
 
     def inline_handler_name(self, function: Node) -> str:
         return super().inline_handler_name(function) or handler_name(function)
@@ -197,8 +263,27 @@ class GoExtractor(BlockExtractor):
         return self.tuple_of([result.typed_value() if result.typed_value else UNKNOWN for result in results])
 
     def type_parameters(self, definition: Node) -> TypeParameters:
+        if definition.type == "method_declaration":
+            definition = self._as_function(definition)
         nodes = subnodes(child(definition, "type_parameters"))
         return [(text_of(name), subnodes(child(node, "type"))) for node in nodes for name in _declared_names(node)]
+
+    def _as_function(self, method: Node) -> Node:
+        """The grammar has no generic methods, so parse the header of one again without its receiver."""
+        name, receiver, parameters = (child(method, part) for part in ("name", "receiver", "parameters"))
+        if not (name and receiver and parameters and self.source.startswith(b"[", name.end_byte)):
+            return method
+        keyword = Range(method.start_point, receiver.start_point, method.start_byte, receiver.start_byte)
+        header = Range(name.start_point, parameters.end_point, name.start_byte, parameters.end_byte)
+        self._fragment_trees.append(self.grammar.parse(self.source, [keyword, header]))
+        return child(self._fragment_trees[-1].root_node, 0) or method
+
+    def callee(self, call: Node) -> int:
+        return self.with_type_args(super().callee(call), subnodes(call.child_by_field_name("type_arguments")))
+
+    def arguments(self, call: Node) -> list[Node]:
+        operand = call.child_by_field_name("operand")  # `f[T](x)` is parsed as a conversion.
+        return [operand] if operand else super().arguments(call)
 
     def callee_node(self, call: Node) -> Node | None:
         node = child(call, "function") or child(call, "type")
@@ -206,13 +291,18 @@ class GoExtractor(BlockExtractor):
 
     def lower_call_expression(self, node: Node) -> int:
         name = self.callee_node(node)
-        if name is not None and name.text in (b"new", b"make"):
-            return self.instance(child(node, "arguments", 0))
+        if name is not None and name.text in (b"new", b"make", new_syntax.NEW_OF_VALUE):
+            argument = self.lower(child(node, "arguments", 0))
+            is_made = name.text == b"make"
+            return self.table.first(self.table.instance(argument), UNKNOWN if is_made else argument)
         return self.call(node)
+
+    def lower_type_identifier(self, node: Node) -> int:
+        return self.lookup(text_of(node), node.start_byte, types_only=node.id not in self._types_or_values)
 
     def lower_selector_expression(self, node: Node) -> int:
         receiver, name = self.receiver_and_name(node)
-        row = self.lower(receiver)
+        row = self.receiver_expr(receiver, node)
         if self._imports_of_unknown_name and self.table.rows[row][0] == Op.LOOKUP:
             guess = self.table.inferred(self.table.either(self._imports_of_unknown_name))
             row = self.table.add(Op.LOOKUP, *self.table.rows[row][1:3], (self.table.rows[row][3][0], guess))
@@ -226,10 +316,13 @@ class GoExtractor(BlockExtractor):
         return self.table.add_if_known(Op.INDEX, self.lower(child(node, "operand")), self.lower(child(node, "index")))
 
     def lower_function_type(self, node: Node) -> int:
-        return self.table.type_of(self.table.function(self._return_value_expr(node)))
+        parameters = [p.typed_value() if p.typed_value else UNKNOWN for p in self.parameters(node)]
+        return self.table.type_of(self.table.function(self._return_value_expr(node), *parameters))
 
     def lower_struct_type(self, node: Node) -> int:
         """Lower an anonymous struct, such as the element type of a table of test cases."""
+        if declared := self._struct_by_node.get(node.id):
+            return self.table.symbol(declared.ordinal)
         if self.is_outline_built:
             return UNKNOWN
         draft = self.define_hidden(SymbolKind.CLASS, "")
@@ -237,11 +330,12 @@ class GoExtractor(BlockExtractor):
             make = self.lazy_value(partial(self.instance, child(field, "type")), is_declared=True)
             draft.fields |= {text_of(name): [make] for name in field.children_by_field_name("name")}
             if not child(field, "name"):
+                draft.fields[_bare_type_name(child(field, "type") or field)] = [make]
                 draft.bases.append(self.lazy_value(partial(self.lower, child(field, "type"))))
         return self.table.symbol(draft.ordinal)
 
     lower_qualified_type = lower_selector_expression
-    lower_package_identifier = BlockExtractor.lower_type_identifier
+    lower_package_identifier = lower_type_identifier
     lower_generic_type = lower_type_instantiation_expression = BlockExtractor.generic
     lower_func_literal = BlockExtractor.function_value
     lower_type_conversion_expression = BlockExtractor.call

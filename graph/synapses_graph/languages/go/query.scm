@@ -7,7 +7,8 @@
 (const_declaration . (const_spec) @extended .) @extent
 (type_spec) @type
 (type_alias) @alias
-(type_spec type: (struct_type (field_declaration_list (field_declaration) @field)))
+(struct_type) @struct
+(struct_type (field_declaration_list (field_declaration) @field)) @owner
 (type_spec type: (interface_type (method_elem) @function))
 (function_declaration) @function
 (method_declaration) @method
@@ -23,6 +24,10 @@
 [(assignment_statement) (return_statement) (composite_literal type: (qualified_type))] @term
 
 [(call_expression) (type_conversion_expression)] @call
+(type_conversion_expression type: (generic_type) @type_or_value)
+(argument_list [(type_identifier) (qualified_type) (generic_type)] @type_or_value)
+(composite_literal type: (_) @written_type body: (_) @literal)
+(literal_element (literal_value) @literal)
 (keyed_element key: (literal_element (identifier) @literal.key))
 [(parameter_declaration name: (_) @ignored) (type_switch_statement alias: (_ (identifier) @ignored))]
 [(identifier) (type_identifier) (selector_expression) (qualified_type)] @reference.value

@@ -156,7 +156,7 @@ class RustValues(BlockExtractor):
         return self.member_named(self._path_qualifier_expr(path), name)
 
     def lower_field_expression(self, node: Node) -> int:
-        subject, name = self.lower(child(node, "value")), text_of(child(node, "field") or node)
+        subject, name = self.receiver_expr(child(node, "value"), node), text_of(child(node, "field") or node)
         field = self.table.member(subject, f".{name}")
         return self.table.tuple_item(subject, int(name), field) if name.isdecimal() else field
 

@@ -1,0 +1,18 @@
+"""Rewrite the Go syntax that the grammar lacks into syntax that it has. Every byte keeps its offset."""
+
+import re
+from typing import Final
+
+from synapses_graph.languages.grammar import blank_out
+
+# The grammar wants a type after `new(`, and since Go 1.26 it may be a value. Any other name takes a value.
+NEW_OF_VALUE: Final = b"neW"
+_TYPE_LITERAL = rb"\**(?:(?:chan|func|struct|interface)\b|<-chan|(?:map)?\[(?:[^(){}]|(?:interface|struct)\{\})*\))"
+_NEW = re.compile(rb"(?<![\w.])(?<!func )(?<!\) )new(?=\((?!%s))" % _TYPE_LITERAL)
+# Since Go 1.27 a method may have type parameters.
+_GENERIC_METHOD = re.compile(rb"(?m)^(func \([^()]*\) \w+)(\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\])(?=\()")
+
+
+def rewrite(source: bytes) -> bytes:
+    source = _NEW.sub(NEW_OF_VALUE, source)
+    return _GENERIC_METHOD.sub(lambda found: found[1] + blank_out(found[2]).replace(b"\n", b" "), source)
