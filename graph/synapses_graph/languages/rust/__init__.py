@@ -1,12 +1,21 @@
 """Rust. Imports are resolved through the module tree that `mod` items build, and the crates of a workspace."""
 
 import re
+from typing import Final
 
 from msgspec.structs import replace
 
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of
 from synapses_graph.languages.rust import cargo
+
+# These are the places of the adapter's written names.
+TRAIT_CALL: Final = "trait call"  # The text is like `Add.add`, and the subjects are the receiver and the argument.
+CONVERSION: Final = "conversion"  # The text is a method or `?`, and the subjects are the source and the target.
+# The text is like `serde.default=path`, and the subjects are what the path means and the enclosing type.
+ATTRIBUTE_STRING: Final = "attribute string"
+DATABASE_NAME: Final = "database name"  # The text is the name of its owner in SQL: a table, or a table and a column.
+QUERY: Final = "query"  # The text is a SQL statement, and the subject is the query that is made from it.
 
 _STANDARD_CRATES = ("std", "core", "alloc")
 _CRATE_ROOT_FILE = re.compile(r"(?:^|/)(?:lib|main|build|(?:tests|examples|benches|bin)/[^/]+)\.rs$")
@@ -59,6 +68,11 @@ class Rust(Language):
         """Find a submodule by its file name, in case a macro generates its `mod` item."""
         options = [f"{module.folder}{name}.rs", f"{module.folder}{name}/mod.rs"] if module.folder is not None else []
         return next((_module_of_file(path) for path in options if name.islower() and files.exists(path)), None)
+
+
+def trait_key(trait: str, argument: str = "") -> str:
+    """Return the key of a trait's `impl` blocks, or of those that give it this type argument."""
+    return f"impl {trait}<{argument}>"
 
 
 def _module_of_file(path: str) -> Module:

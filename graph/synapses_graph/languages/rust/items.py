@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import partial, reduce
 
-from tree_sitter import Node, Point, Range
+from tree_sitter import Node, Point, Range, Tree
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
@@ -12,9 +12,10 @@ from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of, join_path
-from synapses_graph.languages.rust import child_module_folders
+from synapses_graph.languages.rust import child_module_folders, new_syntax, trait_key
+from synapses_graph.languages.rust.generated_items import RustGeneratedItems
 from synapses_graph.languages.rust.inline_handlers import inline_handler_name
-from synapses_graph.languages.rust.values import RustValues, bare_type_name
+from synapses_graph.languages.rust.values import bare_type_name
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
@@ -25,31 +26,38 @@ _NON_DEFAULT_CFG = re.compile(
     r"#\[cfg\((?:all\()?(?:test|windows|loom|miri|doc\b|\w*unstable|target_os *= *\"(?!linux)"
     r"|not\((?:any\(|all\()?(?:unix|feature))"
 )
+_STRUCT_LITERAL = re.compile(rb"\b[A-Z]\w* \{\s+\w+[:, ]")
 _PATH_ATTRIBUTE = re.compile(r'#\[path *= *"([^"]+)"')
 _ITEM_OR_STATEMENT_TOKEN = re.compile(rb"\b(?:fn|mod|use|struct|enum|impl|trait|type|const|static|let|macro_rules)\b|;")
 
 
-class RustExtractor(RustValues):
+class RustExtractor(RustGeneratedItems):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._conditional_import_counts: Counter[tuple[Scope, str]] = Counter()
         self._nested_function_spans: list[tuple[int, int]] = []
         self._import_paths: dict[tuple[Scope, str], list[str]] = {}
+        self._table_paths: dict[int, str] = {}  # The key is the ordinal of a struct that Diesel maps to a table.
+
+    def parse(self, source: bytes) -> Tree:
+        tree = super().parse(source)
+        if tree.root_node.has_error and (rewritten := new_syntax.rewrite(source)) != source:
+            return super().parse(rewritten)
+        return tree
 
     def embedded_code_range(self, tokens: Node) -> Range | None:
         """Parse a macro's arguments as a tuple or an array, or as items and statements if they are in braces."""
+        if self.source.endswith(b"table! ", 0, tokens.start_byte) and b"->" in (tokens.text or b""):
+            return None
         text = tokens.text or b""
         has_items = bool(_ITEM_OR_STATEMENT_TOKEN.search(text)) and text[:1] != b"["
-        if b"(" not in text[1:] and not has_items:
+        if b"(" not in text[1:] and not has_items and not _STRUCT_LITERAL.search(text):
             return None
         self.claim_all(tokens)
         (start, end), first, last = tokens.byte_range, tokens.start_point, tokens.end_point
         if text[:1] == b"{" and has_items:
             return Range(Point(first[0], first[1] + 1), Point(last[0], max(last[1] - 1, 0)), start + 1, end - 1)
         return Range(first, last, start, end)
-
-    def _attribute_text(self, node: Node) -> str:
-        return "".join(map(text_of, self.comments.attributes(node)))
 
     def on_attribute(self, node: Node, captures: Captures) -> None:
         self.claim_all(node)
@@ -75,13 +83,13 @@ class RustExtractor(RustValues):
         return draft
 
     def _apply_attributes(self, draft: DefinitionDraft, node: Node) -> None:
-        draft.definition.is_test |= bool(_TEST_ATTRIBUTE.search(self._attribute_text(node)))
+        draft.definition.is_test |= bool(_TEST_ATTRIBUTE.search(self.attribute_text(node)))
         draft.declaration.is_conditionally_compiled = self._is_conditionally_compiled(node)
 
     def _is_conditionally_compiled(self, node: Node) -> bool:
         owner = self.draft_at(self.scope.owner).declaration
         is_in_conditional_impl = owner.is_extension and owner.is_conditionally_compiled
-        return is_in_conditional_impl or bool(_NON_DEFAULT_CFG.search(self._attribute_text(node)))
+        return is_in_conditional_impl or bool(_NON_DEFAULT_CFG.search(self.attribute_text(node)))
 
     def on_use_declaration(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -153,7 +161,7 @@ class RustExtractor(RustValues):
         inline = "".join(f"{draft.definition.name}/" for draft in reversed(inline_modules))
         stems = [f"{folder}{inline}{text_of(name).removeprefix('r#')}" for folder in child_module_folders(self.path)]
         paths = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
-        if path_attribute := _PATH_ATTRIBUTE.search(self._attribute_text(node)):
+        if path_attribute := _PATH_ATTRIBUTE.search(self.attribute_text(node)):
             paths = [join_path(folder_of(self.path) + inline, path_attribute[1])]
         declarer = f"{self.path}#{max(self.scope.owner, 0)}"
         self.lookup_entries += [(f"rust parent {path}", declarer) for path in paths[:2]]
@@ -168,6 +176,8 @@ class RustExtractor(RustValues):
             self.receivers[draft.ordinal] = self.lazy_value(partial(self.table.self_type, itself))
         elif body is not None and body.type == "ordered_field_declaration_list":
             self._bind_fields(body, ".")
+        self._table_paths[draft.ordinal] = self.apply_derives(draft, node)
+        self.record_attributes(node)
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         return self.this_type() if name == SELF_TYPE else super().lookup(name, position, types_only=types_only)
@@ -182,20 +192,27 @@ class RustExtractor(RustValues):
     def _bind_fields(self, body: Node | None, prefix: str) -> None:
         for position, type_node in enumerate(body.children_by_field_name("type") if body else ()):
             self.bind_name(f"{prefix}{position}", partial(self.instance, type_node))
-        for field in children_of_type(body, "field_declaration"):
-            self.bind_name(prefix + text_of(self.name_node(field)), partial(self.instance, child(field, "type")))
 
     def on_variant(self, node: Node, _: Captures) -> None:
         body, draft = self.body(node), self.define_field(node, self.name_node(node), self.this)
         self._bind_fields(body, f".{draft.definition.name}.")
+        self.record_attributes(node, f".{draft.definition.name}.")
         if body is not None:
             draft.declaration.is_callable = True
             fields = body.children_by_field_name("type")
             draft.parameters = [self.lazy_value(partial(self.instance, field), is_declared=True) for field in fields]
 
-    def on_field(self, node: Node, _: Captures) -> None:
-        name = self.name_node(node)
-        self.define_field(node, name, partial(self.instance, child(node, "type")), f".{text_of(name)}")
+    def on_field(self, node: Node, captures: Captures) -> None:
+        name, variant = self.name_node(node), "".join(f".{text_of(v)}" for v in captures.get("variant_name", ()))
+        draft = self.define_field(node, name, partial(self.instance, child(node, "type")), f"{variant}.{text_of(name)}")
+        if variant:
+            draft.definition.qualified_name = draft.definition.qualified_name.rpartition(".")[0] + draft.declaration.name
+        if table := self._table_paths.get(self.scope.owner):
+            self.use_column(node, table)
+        self.record_attributes(node)
+
+    def on_field_name(self, name: Node, captures: Captures) -> None:
+        self.use(EdgeKind.REFERENCES, name, partial(self.field_expr, captures["path"][0], name))
 
     def on_impl(self, node: Node, _: Captures) -> None:
         target, trait, body = child(node, "type"), child(node, "trait"), self.body(node)
@@ -208,6 +225,9 @@ class RustExtractor(RustValues):
         draft.declaration.type_parameters = type_parameters
         self._apply_attributes(draft, node)
         if trait is not None:
+            argument = bare_type_name(child(trait, "type_arguments", 0))
+            for key in dict.fromkeys([trait_key(bare_type_name(trait)), trait_key(bare_type_name(trait), argument)]):
+                self.published[key].append(self.table.symbol(draft.ordinal))
             # The traits in the library stub take their associated types as type arguments.
             associated = [child(item, "type") for item in children_of_type(body, "type_item")[:1]]
             arguments = associated if trait.type != "generic_type" else []
@@ -223,6 +243,7 @@ class RustExtractor(RustValues):
         draft = self.define_function(node, self.name_node(node))
         first = child(node, "parameters", 0)
         draft.declaration.takes_receiver = first is not None and bool(children_of_type(first, "self"))
+        self.record_attributes(node)
 
     def on_constant(self, node: Node, _: Captures) -> None:
         if text_of(self.name_node(node)) != "_":
@@ -239,6 +260,17 @@ class RustExtractor(RustValues):
     def on_macro_invocation(self, node: Node, _: Captures) -> None:
         if name := child(node, "macro"):
             self.use(EdgeKind.CALLS, self.claim(name), partial(self._lookup_macro, _path_segments(name) or [""]))
+            tree = node.children[-1]
+            parsed = self.embedded_roots.get(tree.id)
+            macro = bare_type_name(name)
+            if macro == "table" and self.define_table(tree):
+                self.claim_all(tree)
+            elif parsed is None or (_has_errors(parsed) and not _ITEM_OR_STATEMENT_TOKEN.search(tree.text or b"")):
+                self.claim_all(tree)
+                self.use_chains(tree)
+            self.record_formatting(macro, tree)
+            if macro in ("query_as", "query_as_unchecked"):
+                self.record_query(tree)
 
     def _lookup_macro(self, path: list[str]) -> int:
         """Look a macro up by name in all files, as its scope depends on the order of the modules in the whole crate."""
@@ -292,12 +324,20 @@ class RustExtractor(RustValues):
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
-            iterable = self.lower(child(node, "value"))
-            iterator = self.table.first(self.table.call_method(iterable, "into_iter"), iterable)
-            return self.table.member(self.table.call_method(iterator, "next"), "_unwrapped")
+            return self.table.member(self.table.call_method(self.iterator_expr(iterable), "next"), "_unwrapped")
 
+        if iterable := child(node, "value"):
+            self.record_iteration(iterable)
         self.enter(ScopeKind.BLOCK, node)
         self.bind_pattern(child(node, "pattern") or node, element, (self.body(node) or node).start_byte)
+
+
+def _has_errors(root: Node) -> bool:
+    """A macro's arguments are parsed as a statement, which only lacks its semicolon if they are expressions."""
+    first = root.child(0)
+    if first is None or root.child_count > 1 or first.type != "expression_statement":
+        return root.has_error
+    return first.children[0].has_error
 
 
 def _pattern_variables(tokens: list[Node]) -> list[Node]:

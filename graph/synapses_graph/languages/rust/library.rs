@@ -27,6 +27,7 @@ trait Unwrap<T> {
 impl<T> Unwrap<T> for Option<T> {}
 impl<T> Option<T> {
     fn map<U>(self, f: fn(T) -> U) -> Option<U>; fn filter(self, f: fn(T)) -> Self; fn is_some_and(self, f: fn(T));
+    fn is_none_or(self, f: fn(T));
     fn take(self) -> Self; fn replace(self) -> Self; fn flatten(self) -> T; fn as_pin_mut(self) -> Self;
     fn insert(self) -> T; fn get_or_insert(self) -> T; fn get_or_insert_with(self) -> T;
     fn ok_or(self) -> Result<T>; fn ok_or_else(self) -> Result<T>;
@@ -36,7 +37,7 @@ impl<T, E> Unwrap<T> for Result<T, E> {}
 impl<T, E> Result<T, E> {
     fn map<U>(self, f: fn(T) -> U) -> Result<U, E>; fn map_err<F>(self, f: fn(E) -> F) -> Result<T, F>;
     fn unwrap_or_else(self, f: fn(E)) -> T; fn or_else(self, f: fn(E)) -> Self; fn is_ok_and(self, f: fn(T));
-    fn ok(self) -> Option<T>; fn err(self) -> Option<E>; fn unwrap_err(self) -> E;
+    fn optional(self) -> Result<Option<T>>; fn ok(self) -> Option<T>; fn err(self) -> Option<E>; fn unwrap_err(self) -> E;
 }
 enum Poll<T> { Ready(T), Pending }
 fn Some<T>(value: T) -> Option<T>;
@@ -113,6 +114,7 @@ impl<T> Vec<T> {
     fn as_slice(&self) -> Self; fn as_ref(&self) -> Self; fn to_vec(&self) -> Self; fn split_off(&self) -> Self;
     fn windows(&self) -> Iterator<Self>; fn chunks(&self) -> Iterator<Self>; fn split_first(&self) -> Option<(T, Self)>;
     fn retain(&self, f: fn(T)); fn sort_by_key(&self, f: fn(T)); fn sort_by(&self, f: fn(T, T)); fn binary_search_by(&self, f: fn(T));
+    fn sort_by_cached_key(&self, f: fn(T)); fn dedup_by_key(&self, f: fn(T)); fn push(&self, item: T);
     fn sort_unstable_by_key(&self, f: fn(T)); fn sort_unstable_by(&self, f: fn(T, T));
 }
 type VecDeque<T> = Vec<T>; type LinkedList<T> = Vec<T>; type BinaryHeap<T> = Vec<T>; type HashSet<T> = Vec<T>; type BTreeSet<T> = Vec<T>;

@@ -8,6 +8,7 @@
 [(struct_item) (union_item) (enum_item) (trait_item)] @type
 (enum_variant) @variant
 [(struct_item body: (_ (field_declaration) @field)) (union_item body: (_ (field_declaration) @field))]
+(enum_variant name: (_) @variant_name body: (_ (field_declaration) @field))
 (impl_item) @impl
 [(type_item) (associated_type)] @alias
 [(function_item) (function_signature_item)] @function
@@ -22,6 +23,20 @@
 (macro_invocation macro: (_) @name (token_tree) @macro_arms (#match? @name "(matches|select|select_biased)$"))
 (for_expression) @loop
 
+(struct_expression name: (_) @path body: (_ [
+  (field_initializer field: (field_identifier) @field_name) (shorthand_field_initializer (identifier) @field_name)
+]))
+(struct_pattern type: (_) @path (field_pattern name: (_) @field_name))
+(binary_expression left: (_) @left operator: _ @operator right: (_) @right)
+(compound_assignment_expr left: (_) @left operator: _ @operator right: (_) @right)
+(unary_expression) @prefix_operator
+(index_expression) @index
+(try_expression) @try
+((arguments . (scoped_identifier) @passed_conversion .) (#any-of? @passed_conversion "Into::into" "TryInto::try_into"))
+
+((call_expression
+  function: (generic_function function: (_) @name) arguments: (_ . [(string_literal) (raw_string_literal)] @statement)
+) @query (#match? @name "query_as$"))
 (call_expression) @call
 (macro_invocation) @macro.invocation
 (macro_invocation (token_tree) @embedded)

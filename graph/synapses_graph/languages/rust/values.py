@@ -12,7 +12,7 @@ from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
+from synapses_graph.languages.grammar import child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 
 _STRUCT_PATTERN_NODE_TYPES = frozenset({"tuple_struct_pattern", "struct_pattern"})
@@ -20,7 +20,16 @@ _NON_BINDING_PATTERNS = frozenset({"scoped_identifier", "range_pattern", "macro_
 _RESULT_TYPE_BY_MACRO = {"format": "String", "write": "Result", "writeln": "Result"}
 # Each of these macros returns its argument, or the given member of its argument.
 _PASS_THROUGH_MACROS = {"ready": ".Ready.0", "try": "_unwrapped", "dbg": "", "pin": ""}
+# Whatever its receiver, a call such as `.load::<User>()` returns the type that it names, inside these types.
+_WRAPPERS_BY_METHOD: dict[str, tuple[str, ...]] = {
+    "collect": (),
+    **dict.fromkeys(("parse", "json", "first", "get_result", "try_deserialize", "extract"), ("Result",)),
+    **dict.fromkeys(("load", "get_results"), ("Vec", "Result")),
+    **dict.fromkeys(("downcast_ref", "downcast_mut"), ("Option",)),
+}
+_BRANCHING_NODES = frozenset({"if_expression", "else_clause", "unsafe_block"})
 _MAX_PATTERN_DEPTH = 12
+_MAX_BRANCH_DEPTH = 40
 
 
 def bare_type_name(node: Node | None) -> str:
@@ -36,6 +45,23 @@ def bare_type_name(node: Node | None) -> str:
 def _is_irrefutable(pattern: Node) -> bool:
     parent = pattern.parent or pattern
     return parent.type in ("parameter", "closure_parameters", "let_declaration") and not child(parent, "alternative")
+
+
+def _expression_with_value_of(node: Node, parent: Node) -> Node | None:
+    """Return the expression whose value comes from this one, as a block's does from its last expression."""
+    for depth in range(_MAX_BRANCH_DEPTH):
+        if parent.type == "match_arm" and child(parent, "value") == node:
+            outer = nth_parent(parent, 2)
+        elif parent.type == "block":
+            outer = parent if child(parent, -1) == node else None
+        elif parent.type == "expression_statement":
+            outer = None if parent.children[-1].type == ";" else parent
+        else:
+            outer = parent if parent.type in _BRANCHING_NODES and child(parent, "condition") != node else None
+        if outer is None or outer.parent is None:
+            return node if depth else None
+        node, parent = outer, outer.parent
+    return None
 
 
 class RustValues(BlockExtractor):
@@ -85,10 +111,18 @@ class RustValues(BlockExtractor):
 
     def expected_value(self, node: Node, depth: int = 0) -> int:
         parent = node.parent
-        if parent is not None and parent.type == "field_initializer" and parent.parent is not None:
-            return self.table.member(self.lower(parent.parent.parent), f".{text_of(child(parent, 'field') or parent)}")
-        if parent is not None and parent.type == "block" and child(parent, -1) == node:
-            return self.instance(child(parent.parent, "return_type"))
+        if parent is None:
+            return UNKNOWN
+        if parent.type == "field_initializer":
+            return self.field_expr(child(nth_parent(parent, 2), "name"), child(parent, "field") or parent)
+        if parent.type == "base_field_initializer":
+            return self.lower(nth_parent(parent, 2))
+        if parent.type == "array_expression":
+            return self.table.add_if_known(Op.INDEX, self.expected_value(parent, depth))
+        if parent.type == "function_item":
+            return self.instance(child(parent, "return_type"))
+        if (outer := _expression_with_value_of(node, parent)) is not None:
+            return self.expected_value(outer, depth)
         return super().expected_value(node, depth)
 
     def bind_pattern(self, pattern: Node, make: LazyExpr, start: int = -1, depth: int = 0) -> None:
@@ -110,6 +144,11 @@ class RustValues(BlockExtractor):
                 make_item = make if is_whole else partial(self._pattern_item_expr, make, position)
                 self.bind_pattern(part, make_item, start, depth + 1)
 
+    def field_expr(self, path: Node | None, name: Node) -> int:
+        """Return the field of the struct or variant that a literal or a pattern names."""
+        owner, field = self.table.add_if_known(Op.CALL, self.lower(path), number=1), text_of(name)
+        return self.table.either(self.table.member(owner, key) for key in (f".{bare_type_name(path)}.{field}", f".{field}"))
+
     def _pattern_field_expr(self, subject: LazyExpr, path: Node, name: str) -> int:
         """Prefer the matched value, which has type arguments. If it is unknown, use the type that the pattern names."""
         owners = (subject(), self.table.add_if_known(Op.CALL, self.lower(path), UNKNOWN))
@@ -119,7 +158,7 @@ class RustValues(BlockExtractor):
     def _pattern_item_expr(self, subject: LazyExpr, position: int) -> int:
         return self.table.tuple_item(subject(), position, self.table.add_if_known(Op.INDEX, subject()))
 
-    def _path_qualifier_expr(self, node: Node | None) -> int:
+    def path_qualifier_expr(self, node: Node | None) -> int:
         """Lower the part of a path before `::`, which is never a variable and may be a crate."""
         if node is None or node.type != "identifier":
             return self.enclosing_module_expr() if node is not None and node.type == "self" else self.lower(node)
@@ -143,7 +182,7 @@ class RustValues(BlockExtractor):
     def lower_super(self, _: Node) -> int:
         return self.enclosing_module_expr(1)
 
-    def lower_crate(self, _: Node) -> int:
+    def lower_crate(self, _: Node | None = None) -> int:
         return self.table.add(Op.MODULE, f"crate {self.path}")
 
     def lower_metavariable(self, node: Node) -> int:
@@ -153,12 +192,22 @@ class RustValues(BlockExtractor):
         path, name = self.receiver_and_name(node)
         if path is None:
             return self.table.add(Op.MODULE, text_of(name or node))
-        return self.member_named(self._path_qualifier_expr(path), name)
+        return self.member_named(self.path_qualifier_expr(path), name)
 
     def lower_field_expression(self, node: Node) -> int:
         subject, name = self.receiver_expr(child(node, "value"), node), text_of(child(node, "field") or node)
         field = self.table.member(subject, f".{name}")
         return self.table.tuple_item(subject, int(name), field) if name.isdecimal() else field
+
+    def lower_call_expression(self, node: Node) -> int:
+        row, callee = self.call(node), node.child_by_field_name("function")
+        if callee is None or callee.type != "generic_function" or len(types := self.type_arguments(callee)) != 1:
+            return row
+        wrappers = _WRAPPERS_BY_METHOD.get(text_of(child(callee, "function", "field") or callee))
+        if wrappers is None:
+            return row
+        named = reduce(lambda inner, name: self.table.builtin_instance(name, inner), wrappers, self.instance(types[0]))
+        return self.table.first(row, self.table.inferred(named))
 
     def lower_block(self, node: Node) -> int:
         last = child(node, -1)
@@ -211,7 +260,6 @@ class RustValues(BlockExtractor):
     lower_primitive_type = BlockExtractor.lower_type_identifier
     lower_scoped_type_identifier = lower_scoped_identifier
     lower_generic_type = lower_generic_function = lower_generic_type_with_turbofish = BlockExtractor.generic
-    lower_call_expression = BlockExtractor.call
     lower_closure_expression = BlockExtractor.function_value
     lower_await_expression = values.awaited
     lower_parenthesized_expression = lower_unary_expression = lower_bracketed_type = values.same_as_child(0)
