@@ -167,3 +167,168 @@ fn standard() { use std::io::prelude::*; go(); }
 fn plain() { go(); }
 // ^ calls go
 """)
+
+
+def test_every_way_to_name_a_field(check):
+    check("""
+#- src/lib.rs
+#[derive(Default)]
+pub struct User { name: String, age: u8 }
+pub enum Event { Joined { name: String } }
+const LIMIT: u8 = 1;
+fn name() {}
+fn load() -> anyhow::Result<User> { todo!() }
+fn all(user: User, event: Event, age: u8) {
+    let _ = User {
+        name: String::new(),
+        // ^ references User.name
+        age,
+        // ^ references User.age
+        ..user
+    };
+    let User { name: _, age, .. } = user;
+    // ^ references User, User.name, User.age
+    if let Event::Joined { name } = event { }
+    // ^ references Event, Event.Joined, Event.Joined.name
+    assert_eq!(user.name, "a");
+    // ^ references User.name
+    println!("{LIMIT} {{LIMIT}}");
+    // ^ references LIMIT
+    info!(user.age = %user.name, "hello");
+    // ^ references User.name
+    json!({
+        "years": user.age.min(3),
+        // ^ references User.age
+        "others": others.map(|user| user.name),
+        // ^ references
+    });
+    user.name
+    // ^ references User.name
+        .len();
+        // ^ references
+    load()?.age;
+    // ^ references User.age
+    unknown().load::<User>(conn)?[0].age;
+    // ^ likely references User.age
+    // ^ references User
+}
+""")
+
+
+def test_conversions_reach_the_impl_for_both_types(project, check):
+    check("""
+#- src/types.rs
+pub struct Raw; pub struct Other; pub struct Neat; pub struct Port; pub struct Low; pub struct High;
+impl From<Raw> for Neat { fn from(_: Raw) -> Self { Neat } }
+impl From<Other> for Neat { fn from(_: Other) -> Self { Neat } }
+impl From<Port> for String { fn from(_: Port) -> Self { todo!() } }
+impl TryFrom<Raw> for Port { type Error = Low; fn try_from(_: Raw) -> Result<Self, Low> { todo!() } }
+impl std::str::FromStr for Port { type Err = Low; fn from_str(_: &str) -> Result<Self, Low> { todo!() } }
+impl From<Low> for High { fn from(_: Low) -> Self { High } }
+#- src/lib.rs
+mod types;
+use types::*;
+fn low() -> Result<u8, Low> { todo!() }
+fn all(raw: Raw, other: Other, neat: Neat, port: Port, text: &str) -> Result<Neat, High> {
+    let _: Neat = raw.into();
+    // ^ calls src/types.rs::Neat.from
+    let _: Neat = neat.into();
+    // ^ nothing
+    let _: Neat = unknown().into();
+    // ^ possibly calls src/types.rs::Neat.from, src/types.rs::Neat.from#2
+    let _: String = unknown().into();
+    // ^ nothing
+    String::from(text);
+    // ^ nothing
+    String::from(port);
+    // ^ calls src/types.rs::String.from
+    let _: Port = raw.try_into().map_err(drop)?;
+    // ^ calls src/types.rs::Port.try_from
+    let later = other.into();
+    // ^ likely calls src/types.rs::Neat.from#2
+    let _: Port = text.parse().unwrap();
+    // ^ calls src/types.rs::Port.from_str
+    text.parse::<Port>();
+    // ^ calls src/types.rs::Port.from_str
+    low()?;
+    // ^ references src/types.rs::High.from
+    unknown()?;
+    // ^ references
+    match 1 { _ => if true { Ok(other.into()) } else { todo!() } }
+    // ^ calls src/types.rs::Neat.from#2
+}
+""")
+    project.write("src/types.rs", "pub struct Raw; pub struct Neat;\nimpl From<Raw> for Neat { fn from(_: Raw) {} }\n")
+    project.update()
+    assert project.dump() == project.rebuilt().dump()
+
+
+def test_operators_loops_and_formatting_reach_their_traits(check):
+    check("""
+#- src/lib.rs
+use std::{fmt, ops::*};
+struct V { x: u8 }
+struct Steps;
+impl Add for V { fn add(self, other: V) -> V { other } }
+impl Mul<f32> for V { fn mul(self, by: f32) -> V { self } }
+impl Mul<V> for V { fn mul(self, by: V) -> V { self } }
+impl AddAssign for V { fn add_assign(&mut self, other: V) {} }
+impl Neg for V { fn neg(self) -> V { self } }
+impl PartialEq for V { fn eq(&self, other: &Self) -> bool { true } }
+impl Index<usize> for V { fn index(&self, at: usize) -> &u8 { &0 } }
+impl Default for V { fn default() -> V { todo!() } }
+impl fmt::Display for V { fn fmt(&self, f: &mut fmt::Formatter) {} }
+impl fmt::Debug for V { fn fmt(&self, f: &mut fmt::Formatter) {} }
+impl IntoIterator for V { type Item = u8; fn into_iter(self) -> Steps { Steps } }
+impl Iterator for Steps { type Item = u8; fn next(&mut self) -> Option<u8> { None } }
+fn all(mut a: V, b: V, n: u8, maybe: Option<V>) {
+    a += -b;
+    // ^ references V.add_assign, V.neg
+    a + b; a * b; a != b; a[0];
+    // ^ references V.add, V.mul#2, V.eq, V.index
+    n + n; n == n;
+    // ^ references
+    for _ in a {}
+    // ^ references V.into_iter, Steps.next
+    a.to_string();
+    // ^ references V.fmt
+    println!("{a} {}", n);
+    // ^ references V.fmt
+    write!(out, "{} {:?}", n, &b);
+    // ^ references V.fmt#2
+    maybe.unwrap_or_default();
+    // ^ references V.default
+    V { ..Default::default() };
+    // ^ calls V.default
+    maybe.map(Steps::next);
+    // ^ references Steps, Steps.next
+}
+""")
+
+
+def test_syntax_of_the_2024_edition_and_after(project, check):
+    check("""
+#- src/lib.rs
+struct S { a: u8 }
+impl S { fn go(&self) -> bool { true } }
+unsafe extern "C" {
+    pub safe fn root(x: f64) -> f64;
+    pub safe static LIMIT: i32;
+    unsafe static STATE: u8;
+}
+#[unsafe(no_mangle)]
+fn find<'a, T>(s: &'a S, f: impl AsyncFn(S)) -> impl Sized + use<'a, T> {
+    if let Some(t) = Some(s) && t.go() && let S { #[cfg(unix)] a, .. } = t { root(LIMIT); }
+    // ^ calls S.go, root
+    // ^ references S, S.a, LIMIT
+    let _ = async move |s: S| (&raw const s.a, const { root(1.0) }, c"text");
+    // ^ calls root
+    // ^ references S, S.a
+    match Some(s) { Some(t) if let true = t.go() => {} }
+    // ^ calls S.go
+    S { a, .. } = s;
+    let _ = for<'b> |s: &'b S| -> bool { s.go() };
+    // ^ calls S.go
+}
+""")
+    assert project.status().data["partly_parsed"] == []

@@ -5,7 +5,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from synapses_graph.resolve.evaluator import Resolver
-from synapses_graph.resolve.values import CallableType, ExternalValue, TypeOrInstance, ValueSet, Variable
+from synapses_graph.resolve.values import (
+    CallableType,
+    ExternalValue,
+    TypeOrInstance,
+    ValueSet,
+    Variable,
+    has_known_value,
+)
 from synapses_graph.wiring.models import Framework, Stub
 
 # A type with one of these derives has the methods of the stub's type that it maps to.
@@ -29,8 +36,10 @@ def _generate(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueS
     for derive in entity.declaration.specifiers if receiver.type_level else ():
         path = ExternalValue(f"{_STUB_PATH} {_STUB_BY_DERIVE.get(derive)}")
         for stub in resolver.modules.with_stubs(entity.file.language, (path,)):
-            if isinstance(stub, TypeOrInstance) and stub.entity.member_row(name) is not None:
-                return classes.member(replace(stub, type_arguments=((replace(receiver, type_level=0),),)), name, receiver)
+            if isinstance(stub, TypeOrInstance):
+                applied = replace(stub, type_arguments=((replace(receiver, type_level=0),),))
+                if has_known_value(members := classes.member(applied, name, receiver)):
+                    return members
     return ()
 
 

@@ -51,7 +51,9 @@ def _methods(use: NameUse, owners: ValueSet, method: str) -> Iterator[Declaratio
     classes = use.resolver.classes
     for owner in owners:
         if isinstance(owner, TypeOrInstance):
-            blocks = [ancestor.entity for group in classes.ancestry(owner.entity).lookup_groups[:1] for ancestor in group]
+            blocks = [
+                ancestor.entity for group in classes.ancestry(owner.entity).lookup_groups[:1] for ancestor in group
+            ]
         else:
             blocks = list(_impls(use, trait)) if isinstance(owner, ExternalValue) and owner.name else []
         for block in blocks:
@@ -71,7 +73,9 @@ def _last_parameter(use: NameUse, method: DeclarationRef) -> ValueSet:
     return use.resolver.members.declared_value(method, rows[-1]) if rows else ()
 
 
-def _use_best(use: NameUse, methods: list[DeclarationRef], argument: ValueSet, kind: EdgeKind, *, is_sure: bool) -> None:
+def _use_best(
+    use: NameUse, methods: list[DeclarationRef], argument: ValueSet, kind: EdgeKind, *, is_sure: bool
+) -> None:
     """Use the methods that take the argument. Of several that might, each is only possible."""
     verdicts = {method: _fits(argument, _last_parameter(use, method)) for method in methods}
     fitting = [method for method in methods if verdicts[method]]
@@ -79,6 +83,10 @@ def _use_best(use: NameUse, methods: list[DeclarationRef], argument: ValueSet, k
     confidence = Confidence.EXACT if is_sure and fitting else Confidence.LIKELY
     for method in chosen:
         use.use(method, Confidence.POSSIBLE if len(chosen) > 1 else confidence, kind)
+
+
+def _is_foreign(value: Value) -> bool:
+    return value.entity.is_library if isinstance(value, TypeOrInstance) else bool(value_type_name(value))
 
 
 def _are_certain(*groups: ValueSet) -> bool:
@@ -106,20 +114,22 @@ def _read_conversion(use: NameUse) -> None:
         return
     target = tuple(value for value in use.subject(1) if not isinstance(value, TypeVariable))
     methods = list(_methods(use, target, method))
+    kind = EdgeKind.REFERENCES if use.text == "?" else EdgeKind.CALLS
     if use.text == "parse":
         if methods and all(value_type_name(value) in ("str", "String", "") for value in use.subject(0)):
-            use.use(methods[0], Confidence.EXACT if _are_certain(target) else Confidence.LIKELY, EdgeKind.CALLS)
-    elif use.text == "?":  # Most errors are of an unknown type, and a derive macro converts many.
+            use.use(methods[0], Confidence.EXACT if _are_certain(target) else Confidence.LIKELY, kind)
+    elif use.text == "?" or any(map(_is_foreign, target)):
+        # Most conversions of an error come from a derive macro, and most to a foreign type from its own crate.
         fitting = [method for method in methods if _fits(use.subject(0), _last_parameter(use, method))]
-        _use_best(use, fitting, use.subject(0) if fitting else (), EdgeKind.REFERENCES, is_sure=_are_certain(target))
+        _use_best(use, fitting, use.subject(0) if fitting else (), kind, is_sure=_are_certain(target))
     elif any(map(value_type_name, target)):
         source = use.subject(0) if methods else ()
-        _use_best(use, methods, source, EdgeKind.CALLS, is_sure=_are_certain(source, target))
+        _use_best(use, methods, source, kind, is_sure=_are_certain(source, target))
     else:  # The target is inferred from later code, but few of the project's types convert to more than one other.
         source = tuple(v for v in use.subject(0) if isinstance(v, TypeOrInstance) and not v.entity.is_library)
         blocks = [block for value in source for block in _impls(use, trait, value_type_name(value))]
         methods = [method for block in blocks for method in _own_method(use, block, name)]
-        _use_best(use, methods, source, EdgeKind.CALLS, is_sure=False)
+        _use_best(use, methods, source, kind, is_sure=False)
 
 
 def _mark_external_traits(file: SourceFile) -> None:
@@ -128,8 +138,8 @@ def _mark_external_traits(file: SourceFile) -> None:
         if declaration.parent < 0 and declaration.kind is SymbolKind.METHOD:
             block = loaded.entity(declaration.parent)
             for trait in (v for row in block.declaration.bases for v in resolver.members.declared_value(block, row)):
-                is_external = trait.entity.is_library if isinstance(trait, TypeOrInstance) else True
-                if is_external and (name := value_type_name(trait)):
+                if _is_foreign(trait):
+                    name = value_type_name(trait)
                     caller = _CALLER_BY_TRAIT.get(name, f"code that uses the trait {name}")
                     file.emit(file.evaluator.definition_of(loaded.entity(ordinal)), EntryPointRow(caller))
 

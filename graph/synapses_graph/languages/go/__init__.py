@@ -1,11 +1,24 @@
 """Go. A package is named after its folder, and go.mod says which import paths belong to the project."""
 
+from typing import Final
+
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import package_key
 from synapses_graph.languages.go import modules
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.paths import folder_and_ancestors, folder_of, path_proximity
+
+# These are the places of the adapter's written names.
+# The text is a method's name, the chain's tables and a string, with a line break after the first two. The subjects are
+# the receiver, the value that gives the chain its model, and the file's other models.
+QUERY_PART: Final = "query part"
+TAG: Final = "tag"  # The text is a field's tag, and the subjects are the field and its struct.
+MEMBER_NAME: Final = "member name"  # The subjects are the callee's receiver, and the value whose member it may be.
+STATEMENT: Final = (
+    "statement"  # The text is SQL, and the subjects are the receiver and the value that it fills or reads.
+)
+RETURNED_STRING: Final = "result"  # Among a method's literals, this is the one string that it returns.
 
 # Structs often embed these standard types. Listing their methods shows that they hide no other member.
 _METHODS_BY_SYNC_TYPE = {

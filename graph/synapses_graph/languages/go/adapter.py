@@ -1,6 +1,8 @@
 """Extract facts from Go. A pointer is treated as the value that it points to, and an embedded type as a base."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import ClassVar
 
@@ -11,8 +13,9 @@ from synapses_graph.languages.blocks.definitions import BlockExtractor, Declared
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, embedder_key, implicit_interface_key
-from synapses_graph.languages.go import new_syntax
+from synapses_graph.languages.go import RETURNED_STRING, new_syntax, strings
 from synapses_graph.languages.go.handlers import handler_name
+from synapses_graph.languages.go.query_chains import QueryChains
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
@@ -27,7 +30,7 @@ _NON_LINUX_OS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|a
 _NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
 _BUILD_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
 _DEFAULT_BUILD_TAGS = re.compile(rb"(?<![!\w])(?:linux|unix|amd64|gc|go1\.\d+)\b|!(?!linux|unix|amd64|gc\b|go1\.)")
-_MAJOR_VERSION_SUFFIX = re.compile(r"[./]v\d+$")
+_SUFFIX_OF_PATH = re.compile(r"[./]v\d+$|\.go$")
 _PARAMETER_NAME_IN_FUNC_TYPE = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
 
 
@@ -49,6 +52,28 @@ class GoExtractor(BlockExtractor):
         self._struct_by_node: dict[int, DefinitionDraft] = {}  # The fields of these structs are symbols.
         self._literals: dict[int, tuple[Node | None, NameBinding]] = {}  # Each has its written type and its value.
         self._types_or_values: set[int] = set()  # The grammar takes these names for types, but they may be values.
+        self._query_chains = QueryChains(self)
+
+    def after_first_pass(self) -> None:
+        self._query_chains.record_names()
+
+    @contextmanager
+    def inside(self, scope: Scope, owner: int) -> Iterator[None]:
+        """Go back to a place that the first pass has left, to record something there."""
+        outer, self.scope = self.scope, scope
+        self._open_drafts.append(self.draft_at(owner))
+        yield
+        self._open_drafts.pop()
+        self.scope = outer
+
+    def on_call(self, call: Node, captures: Captures) -> None:
+        super().on_call(call, captures)
+        callee = call.child_by_field_name("function")
+        if callee is not None and (name := callee.child_by_field_name("field")) is not None:
+            method = self.source[name.start_byte : name.end_byte]
+            self._query_chains.add_call(call, method)
+            if record := strings.RECORDER_BY_METHOD.get(method):
+                record(self, callee, self.arguments(call))
 
     def parse(self, source: bytes) -> Tree:
         tree = super().parse(source)
@@ -63,7 +88,7 @@ class GoExtractor(BlockExtractor):
     def on_import(self, node: Node, _: Captures) -> None:
         specifier, alias = text_of(child(node, "path") or node).strip('"`'), child(node, "name")
         module = self.import_module(node, specifier)
-        last = _MAJOR_VERSION_SUFFIX.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
+        last = _SUFFIX_OF_PATH.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
         names = [text_of(alias)] if alias else dict.fromkeys([last, specifier.rpartition("/")[2]])
         used = [name for name in names if re.search(rb"(?<![\w./-])%s\." % re.escape(name.encode()), self.source)]
         if alias and alias.type == "dot":
@@ -121,8 +146,11 @@ class GoExtractor(BlockExtractor):
         if captures["owner"][0].id not in self._struct_by_node:
             return
         make, names = partial(self.instance, child(node, "type")), node.children_by_field_name("name")
+        tag = node.child_by_field_name("tag")
         for name in names:
-            self.define_field(node, name, make)
+            draft = self.define_field(node, name, make)
+            if tag is not None:
+                strings.record_tag(self, draft, tag)
         if not names:
             self.bind_name(_bare_type_name(child(node, "type") or node), make)
 
@@ -144,6 +172,8 @@ class GoExtractor(BlockExtractor):
             self._receiver_scopes[type_text] = self.enter_synthetic_scope(ScopeKind.CLASS, extension)
         self.scope = self._receiver_scopes[type_text]
         self.on_function(node, captures)
+        if self.owner.definition.name == "TableName" and (table := strings.returned_string(node, self.source)):
+            self.owner.declaration.literals = {RETURNED_STRING: table}
         if receiver is not None:
             self.claim_all(receiver)
             if variable := child(receiver, "name"):

@@ -3,7 +3,10 @@
 import re
 from typing import Final
 
-_WEB_IMPORT = re.compile(rb'"(?:net/http(?:/httptest)?|(?:html|text)/template|[\w./-]*/(?:mux|chi|gin|echo)(?:/v\d)?)"')
+_WEB_IMPORT = re.compile(
+    rb'"(?:net/http(?:/httptest)?|(?:html|text)/template|[\w./-]*/(?:mux|chi|gin|echo)(?:/v\d)?'
+    rb'|github.com/(?:hibiken/asynq|nats-io/nats.go|ThreeDotsLabs/watermill)[\w/-]*)"'
+)
 # A path starts a string, or follows a verb or a method. An import path and another host's URL do not match.
 _PATH = rb'["`](?:%[sv]|[A-Z]+ |https?://(?:localhost|127\.)[^/"]*)?/(?:[\w{:%]|["`][,)\n])'
 _TEMPLATE_FILE = rb'\.(?:html?|tmpl|gohtml)["`]'

@@ -28,6 +28,7 @@ _METHOD_BY_PREFIX = {"-": "Neg.neg", "!": "Not.not", "*": "Deref.deref"}
 # Methods with these names pass on the value that a `Result` holds, or return it.
 _KEEP_THE_VALUE = frozenset({b"map_err", b"context", b"with_context", b"wrap_err", b"ok"})
 _UNWRAP_THE_VALUE = frozenset({b"unwrap", b"expect", b"unwrap_or", b"unwrap_or_else", b"unwrap_or_default"})
+_STANDARD_CONVERSIONS = (b"String::from(", b"Vec::from(", b"Box::from(")
 _FORMAT_MACRO = re.compile(
     r"format(?:_args|_err)?|e?print(?:ln)?|write(?:ln)?|panic|unreachable|todo|unimplemented|anyhow|eyre|bail|ensure"
     r"|trace|debug|info|warn|error|(?:debug_)?assert(?:_eq|_ne)?"
@@ -74,6 +75,8 @@ class RustImplicitCalls(RustTokens):
         return self.table.first(self.table.call_method(row, "into_iter"), row)
 
     def on_call(self, call: Node, captures: Captures) -> None:
+        if self.source.startswith(_STANDARD_CONVERSIONS, call.start_byte) and self._record_from(call):
+            return
         super().on_call(call, captures)
         if not self.source.endswith((b"into()", b"parse()", b">()", b"to_string()", b"or_default()"), 0, call.end_byte):
             return
@@ -92,6 +95,16 @@ class RustImplicitCalls(RustTokens):
         elif method in ("try_into", "parse"):
             target = partial(self.instance, explicit) if explicit else partial(self._expected_content, call)
             self.add_written_name(name, method, CONVERSION, receiver, target)
+
+    def _record_from(self, call: Node) -> bool:
+        """`String::from(x)` means the project's own `impl` only if that takes `x`, so it is read as `x.into()` is."""
+        callee, argument = child(call, "function"), child(call, "arguments", 0)
+        if callee is None or argument is None or callee.type != "scoped_identifier":
+            return False
+        self.add_written_name(
+            self.claim(callee), "into", CONVERSION, argument, partial(self.instance, child(callee, 0))
+        )
+        return True
 
     def _expected_content(self, node: Node) -> int:
         """Return the value that the surrounding code expects a `Result` to hold."""
@@ -113,8 +126,9 @@ class RustImplicitCalls(RustTokens):
         def part(op: int) -> int:
             return self.table.add_if_known(op, self.bound_expr(expected))
 
-        method = text_of(child(node, "name") or node)
-        self.add_written_name(node, method, CONVERSION, partial(part, Op.PARAMETER), partial(part, Op.CALL))
+        method = text_of(self.claim(node))
+        target = partial(self.instance, child(node, 0)) if method == "from" else partial(part, Op.CALL)
+        self.add_written_name(node, method.replace("from", "into"), CONVERSION, partial(part, Op.PARAMETER), target)
 
     def record_formatting(self, macro: str, tree: Node) -> None:
         if not _FORMAT_MACRO(macro) or self.source.find(b"{", *tree.byte_range) < 0:

@@ -206,7 +206,9 @@ class RustExtractor(RustGeneratedItems):
         name, variant = self.name_node(node), "".join(f".{text_of(v)}" for v in captures.get("variant_name", ()))
         draft = self.define_field(node, name, partial(self.instance, child(node, "type")), f"{variant}.{text_of(name)}")
         if variant:
-            draft.definition.qualified_name = draft.definition.qualified_name.rpartition(".")[0] + draft.declaration.name
+            draft.definition.qualified_name = (
+                draft.definition.qualified_name.rpartition(".")[0] + draft.declaration.name
+            )
         if table := self._table_paths.get(self.scope.owner):
             self.use_column(node, table)
         self.record_attributes(node)

@@ -133,6 +133,8 @@ struct Entry<K, V>;
 impl<K, V> Entry<K, V> { fn or_insert(self) -> V; fn or_insert_with(self) -> V; fn or_default(self) -> V; }
 
 struct str;
-impl str { fn parse<T>(&self) -> Result<T>; fn to_owned(&self) -> String; fn trim(&self) -> str; }
+trait FromStr {}
+// `std::str` is also a module, whose members are found here.
+impl str { type FromStr = FromStr; fn parse<T>(&self) -> Result<T>; fn to_owned(&self) -> String; fn trim(&self) -> str; }
 struct String;
 impl String { fn new() -> String; fn deref(&self) -> str; fn as_str(&self) -> str; }

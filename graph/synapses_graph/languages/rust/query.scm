@@ -32,7 +32,8 @@
 (unary_expression) @prefix_operator
 (index_expression) @index
 (try_expression) @try
-((arguments . (scoped_identifier) @passed_conversion .) (#any-of? @passed_conversion "Into::into" "TryInto::try_into"))
+((arguments . (scoped_identifier) @passed_conversion .)
+  (#any-of? @passed_conversion "Into::into" "TryInto::try_into" "String::from"))
 
 ((call_expression
   function: (generic_function function: (_) @name) arguments: (_ . [(string_literal) (raw_string_literal)] @statement)

@@ -10,6 +10,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import text_of
 from synapses_graph.languages.rust.values import RustValues
+from synapses_graph.languages.scopes import END_OF_FILE
 from synapses_graph.model import EdgeKind
 
 Tokens = list[Node]
@@ -48,13 +49,15 @@ class RustTokens(RustValues):
     def use_chains(self, tree: Node, accepts: ChainFilter = is_value) -> None:
         """Record each name in the chains of a token tree, such as `a::b(c).d`."""
         # What a closure or a loop among the tokens binds is not known to any scope.
-        bound = {name for parts in _BINDERS.findall(tree.text or b"") for name in _WORD.findall(b" ".join(parts))}
+        binders = list(_BINDERS.finditer(self.source, *tree.byte_range))[::-1]
+        bound_from = {name: found.start() for found in binders for name in _WORD.findall(found[1] or found[2])}
         pending = [tree]
         for current in pending:
             tokens = current.children
             pending += [token for token in tokens if token.type == "token_tree"]
             for start, end in _chains(tokens):
-                if not accepts(tokens, start, end) or (tokens[start].text in bound and _is_variable(tokens, start)):
+                is_bound = bound_from.get(tokens[start].text or b"", END_OF_FILE) < tokens[start].start_byte
+                if not accepts(tokens, start, end) or (is_bound and _is_variable(tokens, start)):
                     continue
                 is_local = self.is_local(text_of(tokens[start]), tokens[start].start_byte)
                 for last in range(start + is_local, end):

@@ -147,7 +147,9 @@ class RustValues(BlockExtractor):
     def field_expr(self, path: Node | None, name: Node) -> int:
         """Return the field of the struct or variant that a literal or a pattern names."""
         owner, field = self.table.add_if_known(Op.CALL, self.lower(path), number=1), text_of(name)
-        return self.table.either(self.table.member(owner, key) for key in (f".{bare_type_name(path)}.{field}", f".{field}"))
+        return self.table.either(
+            self.table.member(owner, key) for key in (f".{bare_type_name(path)}.{field}", f".{field}")
+        )
 
     def _pattern_field_expr(self, subject: LazyExpr, path: Node, name: str) -> int:
         """Prefer the matched value, which has type arguments. If it is unknown, use the type that the pattern names."""
