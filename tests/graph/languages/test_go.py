@@ -215,8 +215,10 @@ func use(c Config, rows *sql.Rows) {
 	}
 	_ = []http.Cookie{{Name: Name}}
 	// ^ references a.go::Name
-	rows.Scan(&c.Server.TLS.Cert, &flags.Debug)
-	// ^ references a.go::Config.Server, a.go::Config.Server.TLS, a.go::Config.Server.TLS.Cert, a.go::flags, a.go::flags.Debug
+	rows.Scan(&c.Server.TLS.Cert,
+	// ^ references a.go::Config.Server, a.go::Config.Server.TLS, a.go::Config.Server.TLS.Cert
+		&flags.Debug)
+		// ^ references a.go::flags, a.go::flags.Debug
 	item, _ := Load[Item](1)
 	_ = item.Name + c.Mirrors[0].Host
 	// ^ references a.go::Item.Name, a.go::Config.Mirrors, a.go::Config.Mirrors.Host

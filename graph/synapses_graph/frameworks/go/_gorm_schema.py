@@ -73,9 +73,10 @@ def provide_models(file: SourceFile) -> None:
     loaded, resolver = file.evaluator.file, file.evaluator.resolver
     tagged = {d.parent for d in loaded.outline.declarations if d.literals and "gorm" in d.literals}
     for ordinal, declaration in enumerate(loaded.outline.declarations):
-        if declaration.kind is SymbolKind.CLASS and not declaration.parent and (ordinal in tagged or declaration.bases):
-            if has_marks_of_model(resolver, model := loaded.entity(ordinal)):
-                file.emit(file.evaluator.definition_of(model), *provided_names(resolver, model))
+        is_struct = declaration.kind is SymbolKind.CLASS and not declaration.parent
+        may_be_model = is_struct and (ordinal in tagged or declaration.bases)
+        if may_be_model and has_marks_of_model(resolver, model := loaded.entity(ordinal)):
+            file.emit(file.evaluator.definition_of(model), *provided_names(resolver, model))
 
 
 def read_relation_tag(use: NameUse) -> None:

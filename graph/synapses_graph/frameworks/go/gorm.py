@@ -74,7 +74,7 @@ class _Query:
                 self.use_field(schema.member_named(self.resolver, guess, column), column, Confidence.LIKELY)
 
     def _guess_model(self, name: str) -> DeclarationRef | None:
-        """A scope or a helper names no model. It serves the file's other queries, if only one of theirs has the name."""
+        """A scope or a helper names no model. It is taken for the only one in its file that has the name."""
         models = {structs.struct_in(self.resolver, (value,)) for value in self.use.subject(2)}
         having = [model for model in models if model and schema.member_named(self.resolver, model, name)]
         return having[0] if len(having) == 1 else None

@@ -31,7 +31,7 @@ _NAMES_TABLES = ("Table", "Joins", "InnerJoins")
 _NAMES_RELATION = ("Preload", "Association")
 _METHODS = {
     name.encode(): name
-    for name in (*_GIVES_MODEL, *_TAKES_LIST, *_TAKES_ONE, *_NAMES_TABLES, *_NAMES_RELATION, "Model", "Count")
+    for name in (*_GIVES_MODEL, *_TAKES_LIST, *_TAKES_ONE, *_NAMES_TABLES, *_NAMES_RELATION, "Model", "Related")
 }
 _IS_CONTEXT = re.compile(r"(?i)\w*ctx|[\w.]*context\.\w+\(\)|[\w.]+\.Context\(\)").fullmatch
 _MAX_CHAINS_SEARCHED = 30
@@ -158,6 +158,9 @@ def _assigned_variable(outermost: Node) -> str:
 
 def _model_link(links: list[_Link]) -> _Link | None:
     given = [link for link in links if link.arguments and link.arguments[0].type not in STRING_NODES]
+    # GORM 1 loads the relation of `Model(&owner)` with `Related`, so the strings are about what is loaded.
+    if related := [link for link in given if link.method == "Related"]:
+        return related[0]
     explicit = (link for link in given if link.method == "Model")
     return next(explicit, None) or next((link for link in given if link.method in _GIVES_MODEL), None)
 

@@ -26,7 +26,7 @@ def string_of(node: Node | None) -> str:
         and text_of(child(node, "function") or node) == "fmt.Sprintf"
     ):
         return re.sub(r"%[sdvq]", "?", string_of(child(node, "arguments", 0)))
-    parts = []
+    parts: list[Node | None] = []
     while node is not None and node.type == "binary_expression" and len(parts) < _MAX_CONCATENATIONS:
         parts.append(child(node, "right"))
         node = child(node, "left")

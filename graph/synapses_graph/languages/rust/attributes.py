@@ -66,7 +66,7 @@ class RustAttributes(RustImplicitCalls):
         return reduce(self.table.member, rest, self.lower_crate() if first == "crate" else start)
 
     def _use_fixtures(self, function: Node, attribute: Node) -> None:
-        """rstest calls the function that a parameter is named after, unless an attribute gives the parameter a value."""
+        """rstest calls the function that a parameter is named after, unless an attribute gives it a value."""
         outer, marks = self.scope.parent or self.scope, dict[str, Node | None]()
         has_old_cases = b"case" in (attribute.text or b"")
         for node in subnodes(child(function, "parameters")):

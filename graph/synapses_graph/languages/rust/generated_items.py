@@ -45,7 +45,7 @@ class RustGeneratedItems(RustAttributes):
         body = child(struct, "body")
         fields = children_of_type(body, "field_declaration")
         marked = [field for field in fields if text_of(field.prev_named_sibling or field).startswith("#[deref")]
-        target = child((marked or fields or [body])[0], "type")
+        target = child(next(iter(marked or fields), body), "type")
         method = self.define_hidden(SymbolKind.METHOD, self.language.deref_method)
         method.values.append(self.lazy_value(partial(self.instance, target), is_declared=True))
         self.declare(method)

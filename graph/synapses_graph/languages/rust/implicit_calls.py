@@ -45,13 +45,13 @@ class RustImplicitCalls(RustTokens):
             self.add_written_name(node, method, TRAIT_CALL, left, right)
 
     def on_prefix_operator(self, node: Node, _: Captures) -> None:
-        operator, *_, operand = node.children
+        operator, operand = node.children[0], node.children[-1]
         if method := _METHOD_BY_PREFIX.get(operator.type):
             is_stored = operator.type == "*" and self._is_assigned(node)
             self.add_written_name(operator, "DerefMut.deref_mut" if is_stored else method, TRAIT_CALL, operand)
 
     def on_index(self, node: Node, _: Captures) -> None:
-        subject, *_, index, bracket = node.children
+        subject, index, bracket = node.children[0], node.children[-2], node.children[-1]
         method = "IndexMut.index_mut" if self._is_assigned(node) else "Index.index"
         self.add_written_name(bracket, method, TRAIT_CALL, subject, index)
 
