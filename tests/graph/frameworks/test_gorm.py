@@ -55,7 +55,7 @@ func (s Store) Read(ctx any, users []model.User, one *model.Order, other Builder
 		return db.Order("total")
 	}).Find(&users)
 	s.db.Joins("Buyer").Where(`"Buyer".mail = ?`).Take(one)
-	s.db.Model(one).Association("Items")
+	s.db.Model(one).Order("total").Association("Items")
 	found, _ := gorm.G[model.Item](s.db).Where("sku = ?").First(ctx)
 	_ = found.Total
 	other.Where("mail = ?").Find(&users)
@@ -75,6 +75,7 @@ type Builder interface { Where(string) Builder; Find(any) }
         "9 -> Item.Total",
         "11 -> Order.Buyer",
         "11 -> User.Email",
+        "12 -> Item.Total",
         "12 -> Order.Items",
         "13 -> Item.Sku",
         "14 -> Item.Total",

@@ -79,12 +79,14 @@ class QueryChains:
             tables = [string_of(next(iter(link.arguments), None)) for link in links if link.method in _NAMES_TABLES]
             has_table = any(link.method == "Table" for link in links)
             source = ("FROM " if has_table else "") + " ".join(" ".join(sorted(tables, key=_is_join)).split())
-            model, preload = _model_link(links), self._enclosing_preload(chain)
-            make = partial(self._model_expr, model) if model or not preload else partial(self._relation_expr, *preload)
-            is_open = not (model or preload or has_table)
+            model = _model_link(links)
+            preload = None if model else self._enclosing_preload(chain)
+            own = rest = partial(self._relation_expr, *preload) if preload else partial(self._model_expr, model)
+            if relation := next((link for link in links if link.method == "Association" and link.arguments), None):
+                rest = partial(self._relation_expr, model, string_of(relation.arguments[0]))
+            guesses = None if model or preload or has_table else partial(self._adapter.bound_expr, others)
             for link in chain.links:
-                self._record(link, source, make, partial(self._adapter.bound_expr, others) if is_open else None)
-        self._chains.clear()
+                self._record(link, source, own if link is relation else rest, guesses)
 
     def _record(self, link: _Link, source: str, model: LazyExpr, others: LazyExpr | None) -> None:
         adapter, name = self._adapter, child(link.call, "function", "field") or link.call
