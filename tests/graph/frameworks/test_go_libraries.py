@@ -60,27 +60,28 @@ func use(fake *Fake, emitter Emitter, forms []Form) {
     assert app.uses(".Secret") == [f"a.go:{line} -> a.go::Form.Secret" for line in (10, 16, 17)]
 
 
-def test_sqlx_fills_fields_and_its_tags_use_columns(wire):
+def test_sql_leads_to_the_fields_that_hold_its_columns(wire):
     app = wire("""
 #- schema.sql
-CREATE TABLE users (id INT, full_name TEXT);
+CREATE TABLE users (id INT, full_name TEXT, last_ip TEXT);
 #- a.go
 package p
 import "github.com/jmoiron/sqlx"
-type User struct { Name string `db:"full_name"` }
+type User struct { Name string `db:"full_name"`; LastIP string; ID int }
 type Report struct { Name string `db:"full_name"`; Count int }
 func use(db *sqlx.DB, reports []Report, user User) {
 	db.Select(&reports, `SELECT count(*) AS count,
 		u.full_name FROM users u`)
 	db.NamedExec("UPDATE t SET a = :full_name", user)
 	db.Get(&user, "SELECT id FROM t WHERE full_name = 1")
+	db.QueryRow("SELECT last_ip FROM users").Scan(
+		&user.LastIP)
 }
 """)
-    assert app.uses(".full_name") == [
-        "a.go:3 -> schema.sql::users.full_name (likely)",
-        "a.go:7 -> schema.sql::users.full_name",
-    ]
-    assert app.uses(".Name") == ["a.go:7 -> a.go::Report.Name", "a.go:8 -> a.go::User.Name"]
+    assert app.uses("Report.Name") == ["a.go:7 -> a.go::Report.Name"]
+    assert [use.partition(" ")[0] for use in app.uses("User.Name")] == ["a.go:7", "a.go:8", "schema.sql:1"]
+    assert [use.partition(" ")[0] for use in app.uses("User.LastIP")] == ["a.go:10", "a.go:11", "schema.sql:1"]
+    assert app.uses("User.ID") == []
     assert app.uses(".Count") == ["a.go:6 -> a.go::Report.Count"]
 
 

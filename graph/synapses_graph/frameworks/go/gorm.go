@@ -4,7 +4,8 @@ type DB interface {
 	Model() DB; Table() DB; Where() DB; Or() DB; Not() DB; Select() DB; Omit() DB; Distinct() DB; Order() DB
 	Group() DB; Having() DB; Limit() DB; Offset() DB; Joins() DB; InnerJoins() DB; Preload() DB; Scopes() DB
 	Clauses() DB; Attrs() DB; Assign() DB; Unscoped() DB; Session() DB; WithContext() DB; Debug() DB; Begin() DB
-	Set() DB; Count() DB; Find() DB; First() DB; Migrator() DB
+	Set() DB; Count() DB; Find() DB; First() DB; Create() DB; Save() DB; Update() DB; Updates() DB; UpdateColumn() DB
+	Migrator() DB
 }
 
 func Open() (DB, error)

@@ -18,6 +18,7 @@ MEMBER_NAME: Final = "member name"  # The subjects are the callee's receiver, an
 STATEMENT: Final = (
     "statement"  # The text is SQL, and the subjects are the receiver and the value that it fills or reads.
 )
+SCANNED_FIELD: Final = "scanned field"  # The text is `Name` in `Scan(&user.Name)`, and the subject is `user`.
 RETURNED_STRING: Final = "result"  # Among a method's literals, this is the one string that it returns.
 
 # Structs often embed these standard types. Listing their methods shows that they hide no other member.

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import BlockExtractor
 from synapses_graph.languages.drafts import DefinitionDraft
-from synapses_graph.languages.go import MEMBER_NAME, STATEMENT, TAG
+from synapses_graph.languages.go import MEMBER_NAME, SCANNED_FIELD, STATEMENT, TAG
 from synapses_graph.languages.grammar import child, text_of
 
 STRING_NODES = frozenset({"interpreted_string_literal", "raw_string_literal"})
@@ -75,7 +75,15 @@ def _record_statement(sql: int, value: int, adapter: BlockExtractor, callee: Nod
         adapter.add_written_name(arguments[sql], text, STATEMENT, child(callee, "operand") or callee, arguments[value])
 
 
+def _record_scanned_fields(adapter: BlockExtractor, _callee: Node, arguments: list[Node]) -> None:
+    for target in (child(argument, "operand") for argument in arguments if argument.type == "unary_expression"):
+        holder, field = child(target, "operand"), child(target, "field")
+        if holder is not None and field is not None:
+            adapter.add_written_name(field, text_of(field), SCANNED_FIELD, holder)
+
+
 RECORDER_BY_METHOD: dict[bytes, Callable[[BlockExtractor, Node, list[Node]], None]] = {
+    b"Scan": _record_scanned_fields,
     **dict.fromkeys((b"On", b"MethodCalled"), partial(_record_own_members, 0)),
     **dict.fromkeys((b"AssertCalled", b"AssertNotCalled", b"AssertNumberOfCalls"), partial(_record_own_members, 1)),
     **dict.fromkeys((b"Struct", b"FieldsOf", b"IgnoreFields"), _record_members_of_first),
