@@ -81,7 +81,7 @@ func use(db *sqlx.DB, reports []Report, user User) {
     assert app.uses("Report.Name") == ["a.go:7 -> a.go::Report.Name"]
     assert [use.partition(" ")[0] for use in app.uses("User.Name")] == ["a.go:7", "a.go:8", "schema.sql:1"]
     assert [use.partition(" ")[0] for use in app.uses("User.LastIP")] == ["a.go:10", "a.go:11", "schema.sql:1"]
-    assert app.uses("User.ID") == []
+    assert app.uses("User.ID") == ["a.go:9 -> a.go::User.ID"]
     assert app.uses(".Count") == ["a.go:6 -> a.go::Report.Count"]
 
 
