@@ -32,6 +32,8 @@ QUEUE_URL: redis://queue
 PORT: 80
 #- README.md
 Set MAX_ITEMS.
+#- deploy.ini
+limit = MAX_ITEMS
 """
 
 
@@ -42,7 +44,7 @@ def places(reply):
 @pytest.mark.parametrize(
     ("path", "old", "new", "expected"),
     [
-        ("shop/settings.py", "MAX_ITEMS = 5\n", "", ["shop/views.py:10", "README.md:1"]),
+        ("shop/settings.py", "MAX_ITEMS = 5\n", "", ["deploy.ini:1"]),
         ("shop/models.py", "email", "mail", ["shop/views.py:8", "templates/shop/page.html:1", "shop/views.py:9"]),
         ("shop/models.py", "nickname", "alias", ["shop/views.py:7"]),
         ("shop/jobs.py", "sweep", "tidy", ["shop/settings.py:2"]),

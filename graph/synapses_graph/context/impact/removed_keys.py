@@ -1,4 +1,4 @@
-"""Find the attributes, members and keys that a diff removes. They are not symbols, so its lines are searched."""
+"""Find the attributes, members and keys that a diff removes and that are no symbols, by searching its lines."""
 
 import re
 from collections import Counter
@@ -18,9 +18,7 @@ _ANY_DEFINITION = re.compile(r"""\b(\w+)["'\]?!]{0,2}[ \t]*(?::|(?:\|\|)?=(?!=))
 # Outside functions, this matches a key of a type or object, or what a Ruby macro such as `has_many :lines` defines.
 _MEMBER_DECLARATION = re.compile(r"\s*(?:(?:readonly )?([A-Za-z]\w*)\??:\s|\w+ :(\w+))")
 _ENUM_MEMBER = re.compile(r"\s*([A-Za-z]\w*)\s*(?:[,=]|$)")
-_SETTING_KEY = re.compile(
-    r"""\s*(?:(?:- |export |ENV )?["']?([A-Za-z][\w.-]+)["']?\s*[:=]|<\w+ (?:key|name)="([\w.-]+)" value=)"""
-)
+_SETTING_KEY = re.compile(r"""\s*(?:(?:- )?["']?([A-Za-z][\w.-]+)["']?\s*[:=]|<\w+ (?:key|name)="([\w.-]+)" value=)""")
 
 
 def keys_removed_by_diff(change: FileChange, old_definitions: Sequence[Definition]) -> set[tuple[str, str]]:

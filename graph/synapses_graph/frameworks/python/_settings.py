@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from synapses_graph.languages.paths import path_proximity
-from synapses_graph.languages.python.settings import setting_key
+from synapses_graph.languages.python.settings import is_base_settings, setting_key
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.strings import has_hole, is_blank
 from synapses_graph.wiring.values import ListValue, Object, Record, Value
-
-_BASE_WORDS = ("base", "common", "default")
 
 
 def setting(evaluator: TermEvaluator, name: str) -> Value:
@@ -34,10 +32,9 @@ def _values(evaluator: TermEvaluator, name: str) -> Iterator[Value]:
 
     def rank(entry: str) -> tuple[bool, int, bool, int]:
         path, _, class_name = entry.rpartition("::")
-        is_base = any(word in f"{path.rpartition('/')[2]} {class_name}".lower() for word in _BASE_WORDS)
         is_for_tests = reader.language.is_test(path) or "test" in f"{path.rpartition('/')[2]} {class_name}".lower()
         project = path.rpartition("/")[0].rpartition("/")[0] + "/"
-        return is_for_tests, -path_proximity(project, reader.path), not is_base, len(entry)
+        return is_for_tests, -path_proximity(project, reader.path), not is_base_settings(path, class_name), len(entry)
 
     for entry in sorted(loader.lookup(setting_key(name)), key=rank):
         path, _, class_name = entry.rpartition("::")

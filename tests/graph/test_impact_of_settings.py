@@ -1,0 +1,86 @@
+"""What a diff breaks when it renames or removes a setting."""
+
+import pytest
+
+SHOP = """
+#- shop/settings.py
+import os
+QUEUE_URL = os.environ["QUEUE_URL"]
+MAX_ITEMS = 5
+#- shop/views.py
+from django.conf import settings
+def page(): return settings.MAX_ITEMS
+#- .env.example
+QUEUE_URL=
+#- compose.yml
+services:
+  web:
+    environment:
+      QUEUE_URL: redis://queue
+#- README.md
+Set QUEUE_URL.
+#- src/main/resources/application.yml
+shop:
+  page-size: 5
+#- src/main/resources/application-prod.yml
+shop:
+  page-size: 9
+#- src/main/java/Page.java
+class Page { @Value("${shop.page-size}") int size; }
+#- i18n/en.json
+{"cart.title": "Cart"}
+#- cart.ts
+export const title = () => t("cart.title")
+"""
+BASE, PROD = (f"src/main/resources/application{profile}.yml" for profile in ("", "-prod"))
+
+
+def lines(reply, section):
+    return sorted({f"{item['path']}:{line['line']}" for item in reply.data[section] for line in item["lines"]})
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "broken"),
+    [
+        ("shop/settings.py", "MAX_ITEMS = 5\n", "", ["shop/views.py:2"]),
+        ("shop/settings.py", '"QUEUE_URL"', '"BROKER_URL"', [".env.example:1", "README.md:1", "compose.yml:4"]),
+        (".env.example", "QUEUE", "BROKER", ["README.md:1", "compose.yml:4", "shop/settings.py:2"]),
+        (BASE, "page-size", "page-length", ["src/main/java/Page.java:1", f"{PROD}:2"]),
+        ("src/main/java/Page.java", "page-size", "page-length", [f"{PROD}:2", f"{BASE}:2"]),
+        ("i18n/en.json", "cart.title", "cart.heading", ["cart.ts:1"]),
+    ],
+    ids=["Django setting", "variable in code", "variable in the example", "key", "key in code", "translation"],
+)
+def test_the_places_with_the_old_name_are_broken(project, path, old, new, broken):
+    project.load(SHOP).commit().write(path, (project.root / path).read_text().replace(old, new))
+    assert lines(project.impact(), "broken") == broken
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "reader"),
+    [
+        (BASE, "5", "6", "src/main/java/Page.java:1"),
+        (BASE, "page-size", "pageSize", "src/main/java/Page.java:1"),
+        (PROD, "page-size", "other", "src/main/java/Page.java:1"),
+        ("compose.yml", "QUEUE", "BROKER", "shop/settings.py:2"),
+    ],
+    ids=["value", "spelling", "profile", "deployment"],
+)
+def test_a_change_that_breaks_nothing_still_lists_the_readers(project, path, old, new, reader):
+    project.load(SHOP).commit().write(path, (project.root / path).read_text().replace(old, new))
+    reply = project.impact()
+    assert reply.data["broken"] == []
+    assert reader in lines(reply, "callers")
+
+
+def test_a_whole_rename_breaks_nothing(project):
+    project.load(SHOP).commit().load(SHOP.replace("QUEUE_URL", "BROKER_URL").replace("page-size", "page-length"))
+    reply = project.impact()
+    assert (reply.data["broken"], reply.data["mentions"]) == ([], [])
+
+
+def test_a_variable_stands_for_the_setting_that_it_is_read_from_and_a_section_for_its_keys(project):
+    project.load(SHOP)
+    assert "compose.yml:4" in lines(project.impact(symbols=["shop/settings.py::QUEUE_URL"]), "callers")
+    assert "src/main/java/Page.java:1" in lines(project.impact(symbols=[f"{BASE}::shop"]), "callers")
+    assert "compose.yml" in project.run("show", "QUEUE_URL").stdout
