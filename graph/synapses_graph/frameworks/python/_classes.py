@@ -47,6 +47,11 @@ def is_standard(entity: DeclarationRef) -> bool:
     return entity.is_library and not entity.file.access_paths
 
 
+def is_mixin_class(value: TypeOrInstance) -> bool:
+    """A mixin's class methods use what only the models that inherit from it have."""
+    return bool(value.type_level) and value.entity.declaration.name.endswith("Mixin")
+
+
 def ancestors(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef]:
     return [ancestor.entity for ancestor in resolver.classes.ancestry(entity).ancestors]
 
@@ -178,4 +183,4 @@ def declared_field(use: NameUse) -> DeclarationRef | None:
 
 def is_given_to(use: NameUse, *prefixes: str) -> bool:
     """Return whether the function that takes the name, if the use has one, is from one of these packages."""
-    return not use.subject(1) or any(p.startswith(prefixes) for p in outside_paths(use.resolver, use.subject(1)))
+    return use.subject_count < 2 or any(p.startswith(prefixes) for p in outside_paths(use.resolver, use.subject(1)))

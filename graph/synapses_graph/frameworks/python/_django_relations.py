@@ -162,7 +162,7 @@ def _reverse_relations(resolver: Resolver, model: DeclarationRef, name: str, in_
     is_set = name.endswith("_set") and not in_query
     for source in classes.classes_named(resolver, name.removesuffix("_set") if is_set else name):
         if name.islower() and is_model(resolver, source):
-            if not is_set and model in classes.ancestors(resolver, source)[1:]:
+            if not is_set and model in classes.ancestors(resolver, source)[1:] and not meta_option(model, "abstract"):
                 yield Relation(source, source)
             for field in declared_fields(resolver, source):
                 kind = leads_here(field) if given_name(field) is None else ""

@@ -53,7 +53,7 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
         return _related_value(resolver, relation) if relation and relation.target else None
     if not field.declaration.arguments or variable.receiver is None or not relations.is_model(resolver, field.parent):
         return None
-    model = tuple(replace(value, inferred=False) for value in classes.instances((variable.receiver,)))
+    model = (replace(variable.receiver, type_level=0, inferred=False),)  # For `cls`, this is any subclass.
     managers = [m for m in classes.instances(declared) if QUERY in classes.outside_bases(resolver, m.entity)]
     if managers:
         return tuple(replace(manager, type_arguments=(model,), inferred=False) for manager in managers)
@@ -64,6 +64,8 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
 
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     entity = receiver.entity
+    if name == "objects" and classes.is_mixin_class(receiver):
+        return _manager_of(resolver, TypeOrInstance(entity))
     if not (bases := classes.outside_bases(resolver, entity)):
         return ()
     if _REGISTRY in bases:

@@ -84,7 +84,7 @@ def _read_option(use: NameUse) -> None:
 
 def _read_form_field(use: NameUse) -> None:
     for form in classes.instances(use.subject()):
-        if classes.inherits_from(use.resolver, form.entity, *_FORM_PACKAGES):
+        if classes.inherits_from(use.resolver, form.entity, *_FORM_PACKAGES, "django_filters"):
             _use_field(use, form.entity, takes_methods=False)
 
 
@@ -137,7 +137,7 @@ FRAMEWORK = Framework(
     read_file=_read_declared_members,
     name_readers={
         f"{Place.OPTION}{{{','.join(OPTIONS)}}}": _read_option,
-        Place.FORM_FIELD: _read_form_field,
+        f"{{{Place.FORM_FIELD},{Place.KEY}}}": _read_form_field,
         f"{Place.ARGUMENT}{{{','.join((FIRST_ARGUMENT, *_SOURCE_KEYWORDS))}}}": _read_field_argument,
     },
 )

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from synapses_graph.frameworks.python import _classes as classes
 from synapses_graph.frameworks.python import _sqlalchemy_models as models
-from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT
+from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT, TABLE
 from synapses_graph.languages.python.written_names import Place
 from synapses_graph.model import Confidence
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
+from synapses_graph.resolve.packages import declarations_under_key
 from synapses_graph.resolve.values import TypeOrInstance, ValueSet, Variable, as_inferred
 from synapses_graph.wiring.models import Framework, Stub
 from synapses_graph.wiring.rows import ProvidesRow
@@ -49,10 +50,10 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
 
 
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
+    if name == "query" and (classes.is_mixin_class(receiver) or models.is_mapped(resolver, receiver.entity)):
+        return classes.stub_instance(resolver, _QUERY, (TypeOrInstance(receiver.entity),))
     if not models.is_mapped(resolver, receiver.entity):
         return ()
-    if name == "query":
-        return classes.stub_instance(resolver, _QUERY, (TypeOrInstance(receiver.entity),))
     if field := models.backref_named(resolver, receiver.entity, name):
         values = _related_value(resolver, field.parent, is_many=None, on_class=bool(receiver.type_level))
         return (Variable(field, generated_values=values),)
@@ -103,8 +104,21 @@ def _read_field_argument(use: NameUse) -> None:
         _use_attribute(use, model, name, Confidence.EXACT)
 
 
+def _read_foreign_key(use: NameUse) -> None:
+    """Flask-SQLAlchemy's `db.ForeignKey` has no access path, so the test is that it is no other package's."""
+    table, _, column = use.text.rpartition(".")
+    is_foreign = any(not path.startswith("sql") for path in classes.outside_paths(use.resolver, use.subject()))
+    if table and not is_foreign:
+        use.emit(uses_table(table), uses_column(table, column))
+
+
 def _provide_tables(source: SourceFile) -> None:
     resolver = source.evaluator.resolver
+    for variable in declarations_under_key(source.evaluator.file, TABLE):
+        paths = classes.outside_paths(resolver, classes.argument(resolver, variable, CALLEE))
+        if variable.symbol_key is not None and all(path.startswith("sql") for path in paths):
+            row = provides_table(classes.literal(variable, TABLE) or "", variable.symbol_key)
+            source.emit(source.evaluator.definition_of(variable), row)
     for model in classes.possible_models(source.evaluator.file):
         for table in models.table_names(resolver, model) if models.is_mapped(resolver, model) else ():
             source.emit(source.evaluator.definition_of(model), *_table_rows(resolver, model, table))
@@ -157,6 +171,7 @@ FRAMEWORK = Framework(
     name_readers={
         Place.QUERY: _read_query_name,
         Place.KEYWORD: _read_keyword,
+        Place.COLUMN: _read_foreign_key,
         f"{Place.ARGUMENT}{{{_ARGUMENTS}}}": _read_field_argument,
     },
 )

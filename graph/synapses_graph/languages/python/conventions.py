@@ -5,6 +5,7 @@ project that does not use that framework.
 """
 
 import re
+from functools import partial
 
 from tree_sitter import Node
 
@@ -14,9 +15,12 @@ from synapses_graph.languages.grammar import child, subnodes
 from synapses_graph.languages.python.initializers import PythonInitializers
 from synapses_graph.languages.python.values import last_name, string_content
 from synapses_graph.languages.scopes import Scope
+from synapses_graph.model import SymbolKind
 
 # A framework generates these members. No class can declare them, as they are not identifiers.
 FACTORY_PRODUCT, SERVED_INSTANCE, SERVED_QUERYSET = "<product>", "<instance>", "<queryset>"
+NAMESAKE = "<namesake>"  # This hidden class has the fields of its type argument, if that is a model.
+_UNDECLARED_OPS = (Op.UNKNOWN, Op.MARK_INFERRED, Op.CALL)
 _MEMBER_BY_PARAMETER = {"obj": SERVED_INSTANCE, "instance": SERVED_INSTANCE, "queryset": SERVED_QUERYSET}
 _serves_a_model = re.compile(r"(?:Admin|Inline|Serializer|Filter|FilterSet|View|ViewSet|Resource)$").search
 _METHODS_TAKING_A_MODEL = ("query", "get", "get_one")
@@ -26,6 +30,8 @@ _is_session_name = re.compile(r"\w*(?:session|Session)|_?(?:db|sess)").fullmatch
 
 
 class PythonConventions(PythonInitializers):
+    _namesakes: dict[str, int]  # It maps the names of variables to rows, and NAMESAKE to the row of the hidden class.
+
     def _from_module(self, module: str, name: str) -> int:
         return self.table.member(self.table.add(Op.MODULE, module), name)
 
@@ -35,8 +41,37 @@ class PythonConventions(PythonInitializers):
 
     def lower_attribute(self, node: Node) -> int:
         row = super().lower_attribute(node)
-        if self.table.rows[row][1] != "user" or last_name(node.child_by_field_name("object")) != "request":
+        op, name, _, operands = self.table.rows[row]
+        if op != Op.MEMBER or (receiver := node.child_by_field_name("object")) is None:
             return row
+        if name == "user" and last_name(receiver) == "request":
+            return self._with_user_model(row)
+        if self.table.rows[operands[0]][0] in _UNDECLARED_OPS and (namesake := self._namesake(receiver)):
+            return self.table.member(self.table.first(operands[0], namesake), name)
+        return row
+
+    def _namesake(self, variable: Node) -> int:
+        """Return the row of a stand-in for the class that a variable such as `current_order` is named after."""
+        name = self.source_text(variable) if variable.type == "identifier" else ""
+        if name and name not in self._namesakes:
+            self._namesakes[name] = self.within(self.file_scope, partial(self._find_namesake, name))
+        return self._namesakes.get(name, UNKNOWN)
+
+    def _find_namesake(self, name: str) -> int:
+        words, bindings = name.rstrip("0123456789_").title().split("_"), self.file_scope.bindings
+        class_names = ["".join(words[start:]) + plural for start in range(len(words)) for plural in ("", "s")]
+        rows = [self.bound_expr(bindings[class_name][-1]) for class_name in class_names if class_name in bindings]
+        if not rows and "models" in bindings:
+            written = (class_name for class_name in class_names if f"models.{class_name}".encode() in self.source)
+            rows = [self.table.member(self.bound_expr(bindings["models"][-1]), class_name) for class_name in written]
+        if not rows or not words[-1]:
+            return UNKNOWN
+        if NAMESAKE not in self._namesakes:
+            self._namesakes[NAMESAKE] = self.table.symbol(self.define_hidden(SymbolKind.CLASS, NAMESAKE).ordinal)
+        stand_in = self.table.add(Op.INDEX, operands=(self._namesakes[NAMESAKE], rows[0]))
+        return self.table.inferred(self.table.instance(stand_in))
+
+    def _with_user_model(self, row: int) -> int:
         if not (self.table.is_unknown(row) or b"django" in self.source or b"rest_framework" in self.source):
             return row
         model = self.table.add(Op.CALL, operands=(self._from_module("django.contrib.auth", "get_user_model"),))

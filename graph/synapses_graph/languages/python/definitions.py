@@ -26,6 +26,9 @@ class PythonDefinitions(PythonValues):
     def record_class_header(self, draft: DefinitionDraft, node: Node) -> None:
         raise NotImplementedError
 
+    def record_forwarded_keywords(self, draft: DefinitionDraft, parameters: list[Node]) -> None:
+        raise NotImplementedError
+
     def undeclared_parameter_value(self, name: str, scope: Scope) -> int:
         raise NotImplementedError
 
@@ -68,6 +71,8 @@ class PythonDefinitions(PythonValues):
             if self._bind_receiver(parameters[0], owner, scope, takes_class=takes_class):
                 del parameters[0]
         draft.parameters = self.bind_parameters(parameters, scope)
+        if parameters:
+            self.record_forwarded_keywords(draft, parameters)
 
         if (result := node.child_by_field_name("return_type")) is not None:
             self.return_types[draft.ordinal] = result

@@ -21,7 +21,7 @@ _is_expression_without_fields = re.compile(r"Value|V|RawSQL|SearchQuery|OuterRef
 _has_one_field = re.compile(r"Trunc\w*|Extract\w*|StringAgg|Trigram\w*|Collate|OpClass|KeyT\w*").fullmatch
 _KEYWORDS_WITH_FIELDS = frozenset({"then", "default", "fields", "include", "partition_by", "order_by", "ordering"})
 # These functions hand on the fields that they are given. Most are options of a SQLAlchemy query.
-_is_transparent = re.compile(r"list|tuple|set|reduce|\w+load|load_only|defer|undefer|contains_eager").fullmatch
+_is_transparent = re.compile(r"list|tuple|set|sorted|reduce|\w+load|load_only|defer|undefer|contains_eager").fullmatch
 _MAX_DEPTH = 10
 _MAX_ADDITIONS = 40
 _MAX_NODES_SEARCHED = 400
@@ -61,10 +61,25 @@ class PythonFieldNames(PythonConventions):
             inner = subnodes(node)[::2]
         elif kind == "identifier":
             inner = self._local_values(node)
+            self._add_constant_fields(node, place, subjects, takes_strings, depth)
         elif kind == "call":
             inner = self._add_call_fields(node, place, subjects, depth)
         for part in inner if depth < _MAX_DEPTH else ():
             self._add_fields(part, place, subjects, takes_strings, depth + 1)
+
+    def _add_constant_fields(self, name: Node, place: str, subjects: Subjects, takes_strings: bool, depth: int) -> None:
+        """Record the names in a variable of the file or the class. They are uses by that variable."""
+        text = self.source_text(name)
+        scope = next((s for s in (self.scope, self.file_scope) if text in s.bindings), None)
+        variable = self.drafts[scope.owner].member_variables.get(text) if scope else None
+        if variable is not None and variable.end <= name.start_byte and depth < _MAX_DEPTH:
+            statement = variable.values[0].node
+            value = child(statement, "right") if takes_strings else None
+            if value is not None and value.type in _CONTAINER_NODE_TYPES and value.id not in self._followed:
+                self._followed.add(value.id)
+                self._open_drafts.append(variable)
+                self._add_fields(value, place, subjects, takes_strings, depth + 1)
+                self._open_drafts.pop()
 
     def _add_keyword(self, argument: Node | None, place: str, subjects: Subjects) -> None:
         if argument is not None and (name := argument.child_by_field_name("name")):

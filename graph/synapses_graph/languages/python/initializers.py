@@ -15,7 +15,7 @@ from synapses_graph.languages.python.values import last_name, string_content
 
 # These are keys of a declaration's `arguments` and `literals`. A keyword argument is under its own name.
 VALUE, CALLEE, FIRST_ARGUMENT, REGISTERED_FOR = "", "()", "0", "@register"
-IS_DATACLASS = "@dataclass"
+IS_DATACLASS, NAMED_PARAMETERS, TABLE = "@dataclass", "**", "core table"
 USER_MODEL = "AUTH_USER_MODEL"
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
 _CONSTANTS = frozenset({USER_MODEL, "INSTALLED_APPS"})
@@ -33,6 +33,8 @@ _is_field_class = re.compile(
 ).fullmatch
 _find_relation_keyword = re.compile(rb"(?:on_delete|related_name)=").search
 _is_manager_class = re.compile(r"\w*(?:Manager|Query[Ss]et)").fullmatch
+makes_records = re.compile(r"_?(?:create|make|gen|generate|build|add|new)_?[a-z]\w*|\w+_factory").fullmatch
+_first_name = re.compile(r"\w+").match
 _is_name = re.compile(r"[\w.+*]+").fullmatch
 _may_have_models = re.compile(rb"Model|Column|Mapped|ForeignKey").search
 _MAX_MANAGER_CALLS = 3  # The longest usual form is `Manager.from_queryset(Rows)()`.
@@ -63,7 +65,7 @@ class PythonInitializers(PythonSpecialMethods):
 
     def record_class_header(self, draft: DefinitionDraft, node: Node) -> None:
         name, extent = draft.definition.name, self.extents.get(node.id)
-        if draft.bases and "Test" not in name[:4] + name[-8:] and ("model" in self.path or self._has_models()):
+        if draft.bases and "Test" not in name[:4] + name[-8:] and self._has_models():
             self._publish(model_key(name), draft)
         for keyword in subnodes(node.child_by_field_name("superclasses")):
             if keyword.type == "keyword_argument" and self.source_text(keyword).replace(" ", "") == "table=True":
@@ -76,7 +78,9 @@ class PythonInitializers(PythonSpecialMethods):
 
     def _has_models(self) -> bool:
         if self._mentions_models is None:
-            self._mentions_models = _may_have_models(self.source) is not None
+            # An Alembic revision has its own copies of models, which no other file means.
+            is_revision = b"\ndown_revision" in self.source
+            self._mentions_models = not is_revision and ("model" in self.path or bool(_may_have_models(self.source)))
         return self._mentions_models
 
     def record_registration(self, call: Node) -> None:
@@ -91,6 +95,25 @@ class PythonInitializers(PythonSpecialMethods):
         if draft.definition.name in _CONSTANTS:
             self._publish(constant_key(draft.definition.name), draft)
             draft.declaration.literals = {VALUE: string_content(value)} if value.type == "string" else None
+        elif value.type == "call" and last_name(value) == "Table":
+            self._record_table(draft, value)
+
+    def _record_table(self, draft: DefinitionDraft, call: Node) -> None:
+        if (
+            (name := child(call, "arguments", 0))
+            and name.type == "string"
+            and _is_name(string_content(name))
+            and self._has_models()
+        ):
+            draft.declaration.literals = {TABLE: string_content(name)}
+            draft.arguments = {CALLEE: self.lazy_value(partial(self.lower, child(call, "function")))}
+            self._publish(TABLE, draft)
+
+    def record_forwarded_keywords(self, draft: DefinitionDraft, parameters: list[Node]) -> None:
+        """Keep the named parameters of a function like `create_user(password, **fields)`, which are not fields."""
+        if self.source.startswith(b"**", parameters[-1].start_byte) and makes_records(draft.definition.name):
+            names = (_first_name(self.source_text(parameter)) for parameter in parameters[:-1])
+            draft.declaration.literals = {NAMED_PARAMETERS: " ".join(name[0] for name in names if name)}
 
     def record_initializer(self, draft: DefinitionDraft, value: Node) -> None:
         """Record what a class's variable is assigned, or what a method that stands for a field returns."""
@@ -117,7 +140,8 @@ class PythonInitializers(PythonSpecialMethods):
                 self._keep_argument(draft, FIRST_ARGUMENT, argument)
         literals = draft.declaration.literals or {}
         for name in dict.fromkeys(literals[keyword] for keyword in _REVERSE_NAMES if literals.get(keyword)):
-            self._publish(reverse_name_key(name), draft)
+            if self._has_models():
+                self._publish(reverse_name_key(name), draft)
 
     def _keep_argument(self, draft: DefinitionDraft, key: str, value: Node) -> None:
         if value.type == "lambda" or (value.type == "call" and last_name(value) == "backref"):

@@ -14,7 +14,7 @@ from synapses_graph.languages.python.migrations import PythonMigrations
 from synapses_graph.languages.python.new_syntax import rewrite_new_syntax
 from synapses_graph.languages.python.special_methods import FUNCTIONS_WITH_IMPLICIT_CALLS
 from synapses_graph.languages.python.values import last_name, string_content
-from synapses_graph.languages.python.written_names import READERS_BY_CALLEE
+from synapses_graph.languages.python.written_names import READERS_BY_CALLEE, may_make_record
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
@@ -23,7 +23,7 @@ _STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
 _JUMP_NODE_TYPES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS)
 _MAX_UNPACKING_DEPTH = 8
-_find_keyword = re.compile(rb"=|\*\*").search
+_find_keyword = re.compile(rb"[={]|\*\*").search
 
 
 class PythonExtractor(PythonMigrations):
@@ -34,6 +34,7 @@ class PythonExtractor(PythonMigrations):
         self.declared_attributes = set()
         self._nonlocal_names: set[tuple[Scope, str]] = set()
         self._written_subscripts = set()
+        self._namesakes = {}
         self._additions = defaultdict(list)
         self._mentions_outer_references = "OuterRef" in text
 
@@ -183,7 +184,7 @@ class PythonExtractor(PythonMigrations):
         name, call = self.source_text(callee).rpartition(".")[2], captures["call"][0]
         if name in FUNCTIONS_WITH_IMPLICIT_CALLS:
             self.use_first_argument(call, callee)
-        elif name in READERS_BY_CALLEE or (name.lstrip("_")[:1].isupper() and self._may_have_keywords(call, callee)):
+        elif name in READERS_BY_CALLEE or (may_make_record(name) and self._may_have_keywords(call, callee)):
             self.record_call_names(call, callee, name)
         elif name == "isinstance":
             self._narrow_by_isinstance(call)

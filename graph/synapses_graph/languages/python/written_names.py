@@ -13,6 +13,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.grammar import Captures, child, subnodes
 from synapses_graph.languages.python.field_names import PythonFieldNames, Subjects
+from synapses_graph.languages.python.initializers import makes_records
 from synapses_graph.languages.python.values import last_name
 
 
@@ -26,6 +27,7 @@ class Place:
     KEY: Final = "key"  # It is a key of the subject.
     FORM_FIELD: Final = "form field"  # It is a field of the subject, if that is a form or a serializer.
     MODEL: Final = "model"  # It is the name or the label of the subject, which is a model.
+    COLUMN: Final = "column"  # It is `table.column`, if the subject is a foreign key's class.
     OPTION: Final = "option "  # The class variable whose name follows lists it. The subject is the class.
     ARGUMENT: Final = "argument "  # The keyword that follows, or `0`, gives it to the field that is the subject.
 
@@ -58,7 +60,7 @@ _KEYWORDS_LISTING_FIELDS = _names(
 )
 _REFLECTION = _names("getattr hasattr setattr delattr object spy flag_modified field_for")
 _VALIDATORS = _names("validator field_validator field_serializer validates")
-_FORM_DICTIONARIES = _names("cleaned_data validated_data fields initial errors")
+_FORM_DICTIONARIES = _names("cleaned_data validated_data fields initial errors base_fields")
 _ADDING_METHODS = _names("append extend add update insert")
 OPTIONS = _names(
     """fields exclude ordering unique_together index_together indexes constraints get_latest_by order_with_respect_to
@@ -73,6 +75,10 @@ _FIELD_KEYWORDS = _names(
     """to through to_field source field_name method method_name attribute populate_from
     argument back_populates secondary foreign_keys remote_side order_by foreign_key"""
 )
+
+
+def may_make_record(callee: str) -> bool:
+    return callee.lstrip("_")[:1].isupper() or makes_records(callee) is not None
 
 
 class PythonWrittenNames(PythonFieldNames):
@@ -90,8 +96,27 @@ class PythonWrittenNames(PythonFieldNames):
             if argument.type in ("keyword_argument", "dictionary_splat"):
                 self.add_fields(argument, place, subjects)
 
-    def _read_constructor(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
-        self._add_keywords(arguments, Place.KEYWORD, (callee,))
+    def _read_constructor(self, name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        if not name.endswith(("Form", "Serializer", "Filter", "FilterSet")):
+            self._add_keywords(arguments, Place.KEYWORD, (callee,))
+            return
+        for position, argument in enumerate(arguments):
+            is_keyword = argument.type == "keyword_argument"
+            if last_name(child(argument, 0)) in ("data", "initial") if is_keyword else not position:
+                self.add_fields(subnodes(argument)[-1] if is_keyword else argument, Place.FORM_FIELD, (callee,))
+            elif is_keyword:
+                self.add_fields(argument, Place.KEYWORD, (callee,))
+
+    def _read_foreign_key(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        self.add_string(arguments[0], Place.COLUMN, (callee,))
+
+    def _read_display(self, _name: str, _callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        for argument in arguments:
+            if argument.type == "keyword_argument" and last_name(child(argument, 0)) == "ordering":
+                self.add_string(child(argument, -1), f"{Place.OPTION}ordering", (self._class_expr,))
+
+    def _read_form_error(self, _name: str, _callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        self.add_string(arguments[1] if len(arguments) > 1 else None, Place.FORM_FIELD, (arguments[0],))
 
     def _read_query(self, name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
         if receiver is None:
@@ -150,6 +175,8 @@ class PythonWrittenNames(PythonFieldNames):
     def record_key(self, container: Node | None, key: Node | None) -> None:
         if container is None or key is None or key.type != "string":
             return
+        if container.type == "attribute" and last_name(container) == "data":
+            self.add_string(key, Place.FORM_FIELD, (subnodes(container)[0],))
         if last_name(container) not in _FORM_DICTIONARIES or container.type not in ("attribute", "identifier"):
             self.add_string(key, Place.KEY, (container,))
         else:
@@ -185,8 +212,6 @@ class PythonWrittenNames(PythonFieldNames):
             if argument.type == "keyword_argument":
                 if (keyword := last_name(child(argument, 0))) in _FIELD_KEYWORDS:
                     self.add_string(child(argument, -1), Place.ARGUMENT + keyword, subjects)
-            elif argument.type == "call" and last_name(argument) == "ForeignKey":
-                self.add_string(child(argument, "arguments", 0), f"{Place.ARGUMENT}foreign_key", subjects)
             elif not position:
                 self.add_string(argument, f"{Place.ARGUMENT}0", subjects)
 
@@ -208,8 +233,11 @@ _CALLEES_BY_READER: dict[_Reader, frozenset[str]] = {
     PythonWrittenNames._read_reflection: _REFLECTION,
     PythonWrittenNames._read_validator: _VALIDATORS,
     PythonWrittenNames._read_key: _names("get pop setdefault add_error"),
+    PythonWrittenNames._read_foreign_key: _names("ForeignKey"),
+    PythonWrittenNames._read_display: _names("display"),
+    PythonWrittenNames._read_form_error: _names("assertFormError"),
     PythonWrittenNames._read_addition: _ADDING_METHODS,
-    PythonWrittenNames._read_constructor: _names("cls model __class__"),
+    PythonWrittenNames._read_constructor: _names("cls model __class__ create_user create_superuser"),
 }
 READERS_BY_CALLEE = {
     name: tuple(read for read, names in _CALLEES_BY_READER.items() if name in names)
