@@ -83,6 +83,8 @@ import com.baomidou.mybatisplus.core.mapper.BaseMapper;
 import com.baomidou.mybatisplus.extension.service.impl.ServiceImpl;
 import org.apache.ibatis.annotations.*;
 @TableName("t_book") class Book { Long id; String pageCount; @TableField("name") String title; void read() {} }
+class Shelf { @TableId Long id; @TableField(exist = false) int row; String q = "select id, row from shelf"; }
+// ^ references Shelf, Shelf.id
 class Sql { String build() {} }
 interface Books extends BaseMapper<Book> {
   @Update("update t_book set name = 1 "

@@ -35,7 +35,7 @@ class _Mapper:
         self._namespace = root.value("namespace")
         named = [(fragment.value("id"), fragment) for fragment in root.children("sql")]
         self._fragments = {key: fragment for name, fragment in named for key in (name, self._full_id(name))}
-        self._tables_by_result_map: dict[str, set[str]] = {}
+        self._tables_by_result_map: dict[str, set[str]] = {}  # These are the first tables of its statements.
         self._elements_left = _MAX_ELEMENTS  # Fragments that include each other can multiply.
 
     def _full_id(self, name: str) -> str:
@@ -93,7 +93,7 @@ class _Mapper:
         yield from sql
         if result_map := statement.value("resultMap"):
             tables = self._tables_by_result_map.setdefault(self._full_id(result_map), set())
-            tables.update(row.key for row in sql if type(row) is UsesRow and row.namespace == TABLES)
+            tables.update([row.key for row in sql if type(row) is UsesRow and row.namespace == TABLES][:1])
         for text in statement.texts() if statement.value("resultType") else ():
             for alias in _COLUMN_ALIAS.finditer(text.value):
                 yield self._name("column", text.offset + alias.start(1), statement.value("resultType"), alias[1])

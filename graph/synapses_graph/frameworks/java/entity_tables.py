@@ -94,8 +94,11 @@ def _rows(entity: Definition) -> Iterator[Row]:
 def _read_file(source: SourceFile) -> None:
     terms = source.evaluator.frame_of(source.evaluator.file).terms
     for entity in source.definitions(SymbolKind.CLASS) if terms.decorators else ():
-        annotations = _annotations(entity)
-        if "Entity" in annotations or "TableName" in annotations or "Table" in annotations:
+        fields = (
+            field for field in entity.own_members(SymbolKind.VARIABLE) if field.entity.ordinal in terms.decorators
+        )
+        is_marked = not {"Entity", "Table", "TableName"}.isdisjoint(_annotations(entity))
+        if is_marked or any("TableId" in _annotations(field) for field in fields):
             source.emit(entity, *_rows(entity))
 
 
