@@ -198,9 +198,30 @@ class CallResolver:
         if isinstance(formal, TypeOrInstance) and (base := self._classes.upcast(value, formal.entity)):
             actual_type = value if isinstance(value, TypeOrInstance) and value.entity is formal.entity else base
             return list(zip(formal.type_arguments, actual_type.type_arguments, strict=False))
+        if isinstance(formal, TypeOrInstance) and formal.entity.file.access_paths and _is_object_literal(value):
+            return self._pair_members(formal, value)
         if (actual := self.as_callable(value)) and (expected := self.as_callable(formal)):
             return [(expected.result, actual.result)]
         return []
+
+    def _pair_members(self, formal: TypeOrInstance, value: Value) -> list[tuple[ValueSet, ValueSet]]:
+        """Match an object literal with the options that a dependency's stub declares, member by member."""
+        pairs = []
+        for name in formal.entity.declaration.members or ():
+            declared, actual = (
+                self._members.variables_to_values(self._members.lookup_declared(owner, name, formal.entity.file))
+                for owner in (formal, value)
+            )
+            pairs.append((declared, actual))
+            for expected, given in zip(map(self.as_callable, declared), map(self.as_callable, actual), strict=False):
+                pairs += zip(expected.parameters, given.parameters, strict=False) if expected and given else ()
+        return pairs
+
+
+def _is_object_literal(value: Value) -> bool:
+    if not isinstance(value, TypeOrInstance) or value.entity.file.language.is_statically_typed:
+        return False
+    return value.entity.ordinal < 0 and not value.type_level
 
 
 def _callable_values(values: ValueSet) -> list[Value]:
