@@ -18,6 +18,7 @@ _PLACEHOLDER = re.compile(
     |(?<![:\w]):[a-zA-Z_]\w*|{HOLE.pattern}""",
     re.VERBOSE,
 )
+_KIND_OF_INSERT = re.compile(r"(?i)\b(?:insert +ignore|(?<!or )replace)(?=\s+into\b)")  # Only MySQL has these.
 _BRACKETED_NAME = re.compile(r"(?i)\b(?:from|join|into|update|table)\s+\[\w")
 _VERBS = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "CREATE", "ALTER", "DROP", "WITH", "TRUNCATE"})
 _ENDS_OF_VALUES = (TokenType.VAR, TokenType.IDENTIFIER, TokenType.R_PAREN, TokenType.NUMBER, TokenType.STRING)
@@ -29,6 +30,7 @@ _MAX_TOKENS = 20_000
 def parse_statements(text: str, *, is_nested: bool = False) -> Iterator[tuple[exp.Expr, int]]:
     """Yield what can be parsed of each statement, with the number of lines to add to those in its tree."""
     sql = _PLACEHOLDER.sub(lambda found: found["kept"] or SQL_HOLE, text)
+    sql = _KIND_OF_INSERT.sub("INSERT", sql)
     dialect = Dialect.get_or_raise("mysql" if "`" in sql and "$$" not in sql else _dialect_without_backticks(sql))
     try:
         tokens = dialect.tokenize(sql)
