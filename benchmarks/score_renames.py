@@ -180,7 +180,7 @@ def replay(cases: list[Row], options: argparse.Namespace) -> Iterator[Row]:
             check_out(root, case["commit"] + "^")
             grepped = grep(root, case["name"])
             if options.grep:
-                query, reply, found = case["name"], {}, {"edges": grepped, "possible": set(), "mentions": set()}
+                query, reply, found = case["query"], {}, {"edges": grepped, "possible": set(), "mentions": set()}
             else:
                 subprocess.run(index, check=True, stdout=subprocess.DEVNULL)
                 query, reply = ask(case, root, options.command)
