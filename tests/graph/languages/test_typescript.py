@@ -262,6 +262,7 @@ describe('a box', () => { it('opens, wide', () => {}) })
         "a.ts::api.put": "method",
         "a.ts::Id": "type",
         "a.ts::Colour": "enum",
+        "a.ts::Colour.Red": "variable",
         "a.ts::Tools": "module",
         "a.ts::Tools.saw": "function",
         "a.ts::Box": "class",
@@ -353,3 +354,167 @@ import { join } from 'path';
 join();
 // ^ nothing
 """)
+
+
+def test_keys_props_patterns_and_strings_use_the_fields_of_the_expected_type(check):
+    check("""
+#- types.ts
+export interface User { email: string; home: { city: string }; pets: Pet[] }
+export type Pet = { name: string; age?: number };
+export type Page<T> = { items: T[] };
+export enum Role { Admin }
+export class Mailer { constructor(private readonly host: string, port: number) {} }
+export function save(user: Partial<User>) {}
+export const Card = ({ name }: Pet) =>
+// ^ references Pet, Pet.name
+  name;
+// ^ references Pet.name
+#- use.tsx
+import { User, Pet, Page, Role, Mailer, save, Card } from './types';
+save({
+  email: '',
+// ^ references types.ts::User.email
+  home: {
+    city: '',
+// ^ references types.ts::User.home.city
+  },
+  pets: [{ name: '', ...(old && { age: 1 }) }],
+// ^ references types.ts::User.pets, types.ts::Pet.name, types.ts::Pet.age
+});
+async function pets(name): Promise<Pet[]> {
+  return names.concat([{ age: 1 }]) || [{ name }];
+// ^ references types.ts::Pet.name
+}
+function each(page: Page<User>, mailer: Mailer, table: { [id: string]: Pet }) {
+  for (const { home: { city } } of page.items) {}
+// ^ references types.ts::Page.items, types.ts::User.home, types.ts::User.home.city
+  mailer.host; mailer.port; Role.Admin;
+// ^ references types.ts::Mailer.host, types.ts::Role, types.ts::Role.Admin
+  Object.values(table).map((pet) => pet['age']);
+// ^ references types.ts::Pet.age
+  const draft = { email: '' };
+// ^ likely references types.ts::User.email
+  save(draft);
+  console.log({ email: '' }, <input name="a" />);
+// ^ references
+  jest.spyOn(mailer, 'host');
+// ^ references types.ts::Mailer.host
+}
+<Card name="a" key="b" />;
+// ^ references types.ts::Pet.name
+({ age: 1 }) satisfies Pet;
+// ^ references types.ts::Pet, types.ts::Pet.age
+type Contact = Pick<User, 'email'> | Pet['age'];
+// ^ references types.ts::User, types.ts::User.email, types.ts::Pet, types.ts::Pet.age
+const make: () => Promise<Pet> = async () => ({ age: 1 });
+// ^ references types.ts::Pet, types.ts::Pet.age
+declare function load(): Promise<Pet>;
+function adopt(names: string[], pet: Awaited<ReturnType<typeof load>>) {
+  const pets = names.map((name) => ({ name })), more = [];
+// ^ likely references types.ts::Pet.name
+  more.push({ age: pet.name });
+// ^ references types.ts::Pet.name
+// ^ likely references types.ts::Pet.age
+  save({ pets }); save({ pets: more });
+}
+class Dog implements Pet {
+  name = '';
+// ^ references types.ts::Pet.name
+}
+#- pet.test.ts
+import { Pet } from './types';
+declare const shop: { find(): Promise<Pet> };
+jest.spyOn(shop, 'find').mockResolvedValueOnce(null)
+  .mockResolvedValue({ age: 1 });
+// ^ references types.ts::Pet.age
+expect(await shop.find()).toEqual(expect.objectContaining({ name: '' }));
+// ^ references shop
+// ^ likely references types.ts::Pet.name
+""")
+
+
+def test_a_tag_narrows_a_union_of_any_size(check):
+    check("""
+#- a.ts
+type Base = { at: Date };
+type Saved = Base & { type: 'saved'; id: string };
+interface Lost { type: 'lost'; id: string }
+type Change = Saved | Lost;
+type Any = { type: 'a'; id: 1 } | { b: 1 } | { c: 1 } | { d: 1 } | { e: 1 } | { f: 1 } | Change;
+function apply(change: Change, any: Any) {
+  if (change.type === 'saved')
+    change.id + change.at;
+// ^ references Saved.id, Base.at
+  switch (any.type) {
+    case 'lost':
+      any.id;
+// ^ likely references Lost.id
+  }
+  apply({ type: 'lost', id: '' });
+// ^ references Lost.type, Lost.id
+}
+""")
+
+
+def test_members_that_the_language_calls(check):
+    check("""
+#- chart.ts
+export function draw() {}
+#- a.ts
+class Pen { lift() {} }
+class Box {
+  get size() { return 1; }
+  set size(value) {}
+  *[Symbol.iterator](): Iterator<Pen> {}
+  [Symbol.dispose]() {}
+  async [Symbol.asyncDispose]() {}
+}
+async function use(box: Box) {
+  box.size;
+// ^ references Box.size
+  box.size += 1;
+// ^ references Box.size, Box.size#2
+  for (const pen of box) pen.lift();
+// ^ references Box.[Symbol.iterator]
+// ^ calls Pen.lift
+  [...box];
+// ^ references Box.[Symbol.iterator]
+  using first = box;
+// ^ references Box.[Symbol.dispose]
+  await using second = box;
+// ^ references Box.[Symbol.asyncDispose]
+  import('./chart').then(({ draw }) => draw());
+// ^ calls chart.ts::draw
+}
+""")
+
+
+def test_current_syntax_parses_whole(project, check):
+    check("""
+#- pen.ts
+export class Pen { lift() {} [Symbol.dispose]() {} }
+#- a.tsx
+import defer * as pens from './pen';
+import source module from './a.wasm';
+export type * from './pen';
+export { data } from './d.json' with { type: 'json' };
+interface Source<out T> { take(): T }
+class Sink<in T, in out U> { static accessor count = 0; private accessor pen: pens.Pen; }
+function first<const T>(items: T[], others: import('./pen').Pen[]) {}
+const Title = styled.h1<Source<1>>`color: red`;
+// ^ references Source
+const text = `<b>` + "export type * from" + <p>Salt & pepper</p>;
+async function go(source: Source<pens.Pen>, all: pens.Pen[]) {
+  using pen: pens.Pen = source.take(), other = pen;
+// ^ calls Source.take
+  for (await using each of all) each.lift();
+// ^ calls pen.ts::Pen.lift
+// ^ references pen.ts::Pen.[Symbol.dispose]
+  (await import.defer('./pen')).Pen;
+// ^ references pen.ts::Pen
+}
+""")
+    symbols = project.symbols()
+    assert symbols["a.tsx::Source"]["signature"] == "interface Source<out T>"
+    assert {"a.tsx::Sink.count", "a.tsx::Sink.pen", "a.tsx::first"} <= symbols.keys()
+    assert not project.services.open_index()[1].read(lambda graph, _: [f for f in graph.files() if f.problem])

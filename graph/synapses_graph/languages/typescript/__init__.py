@@ -124,3 +124,17 @@ class Vue(TypeScript):
 class Svelte(Vue):
     name = "svelte"
     file_extensions = (".svelte",)
+
+
+class Prisma(TypeScript):
+    """A schema is of this family because it stands for the client that TypeScript imports."""
+
+    name = "prisma"
+    file_extensions = (".prisma",)
+    grammar = adapter = term_reader = ""
+    has_type_extensions = True
+
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        from synapses_graph.languages.typescript.prisma.schema import SchemaExtractor
+
+        return SchemaExtractor(self, path, text).extract()

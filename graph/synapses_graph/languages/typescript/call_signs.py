@@ -15,6 +15,9 @@ _MAX_CALLEE_BYTES = 80
 # A framework's model knows these names, but so do arrays, strings, tables and event emitters.
 _COMMON_NAMES = frozenset({b"push", b"replace", b"on", b"assign", b"create", b"url", b"all", b"open", b"load"})
 _COMMON_VERBS = frozenset({b"get", b"delete"})
+# These names send a job or a message only on a receiver that is named for it.
+_SENDING_NAMES = frozenset({b"add", b"process", b"execute", b"publish", b"emit", b"apply"})
+_SENDER = re.compile(rb"[qQ]ueue|[bB]us\b|[eE]mitter|[eE]vents?\.|[cC]lient|[pP]roxy|Service\.emit|^this\.apply")
 _ARGUMENTS = re.compile(rb"\([^()]*\)|^[^(]*\)")
 _WEB_NAME = re.compile(
     rb"[fF]etch|[aA]xios|[hH]ttp|[rR]equest|[cC]lient|[aA]gent|[rR]oute|[sS]erver|[fF]astify|[aA]p[ip](?![a-z])|API"
@@ -46,7 +49,8 @@ class CallSigns:
         """In a file that calls nothing of the web, a parameter named `path` is no sign of a URL."""
         if (text := self._text(callee)) not in self._names:
             name, callees = text.rpartition(b".")[2].strip(b"! \n"), self._filter.callees
-            self._names[text] = name, name in self._filter.names or bool(callees and callees.search(text))
+            is_known = name in self._filter.names and (name not in _SENDING_NAMES or bool(_SENDER.search(text)))
+            self._names[text] = name, is_known or bool(callees and callees.search(text))
         name, is_known = self._names[text]
         if name in _COMMON_NAMES:
             is_notable = text in self._web_callees

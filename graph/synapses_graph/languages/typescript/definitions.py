@@ -10,11 +10,14 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.typescript.expected import TypeScriptExpectedValues
 from synapses_graph.languages.typescript.handlers import handler_name
-from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, TypeScriptValues, unquote
+from synapses_graph.languages.typescript.values import CAST_NODE_TYPES, FUNCTION_NODE_TYPES, unquote
 from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
 
-_HIGHER_ORDER_CALLEE = re.compile(r"\w+|\w+\.(?:memo|forwardRef)", re.ASCII)
+SETTER_PREFIX = "set:"  # A setter is also a member under this name, since its getter takes the plain one.
+# Drizzle's tables and relations also end with a function, but are none.
+_HIGHER_ORDER_CALLEE = re.compile(r"(?!relations$)\w+(?<!Table)|\w+\.(?:memo|forwardRef)", re.ASCII)
 _JUMP_NODE_TYPES = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _HTML_TAG_NAME = re.compile(r"[a-z]|.*[-:]")
 _MAX_PATTERN_DEPTH = 8
@@ -24,11 +27,12 @@ def strip_casts(node: Node | None) -> Node | None:
     return unwrap(node, CAST_NODE_TYPES, 0)
 
 
-class TypeScriptDefinitions(TypeScriptValues):
+class TypeScriptDefinitions(TypeScriptExpectedValues):
     assigned_names: dict[int, tuple[Node, Node]]  # Maps a value's node id to the name and statement that assign it.
     drafts_by_name: dict[tuple[Scope, str], DefinitionDraft]
     this_owners: dict[Scope, DefinitionDraft]  # Maps each method's scope to the definition that `this.x = ...` adds to.
     pending_overloads: list[tuple[Node, str, int]]  # Each skipped signature is kept with its doc and doc line.
+    objects_with_fields: set[int]  # The properties of the objects and object types with these node ids are symbols.
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         self.drafts_by_name[self.scope, draft.definition.name] = draft
@@ -44,7 +48,10 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         self.read_doc_types(node)
-        return super().define_symbol(kind, node, name, text)
+        parsed, self.source = self.source, self.written_source or self.source  # A signature shows what was written.
+        draft = super().define_symbol(kind, node, name, text)
+        self.source = parsed
+        return draft
 
     def on_scope(self, node: Node, captures: Captures) -> None:
         if node.id not in self.scopes_by_node:
@@ -128,17 +135,13 @@ class TypeScriptDefinitions(TypeScriptValues):
         is_in_object = node.parent is not None and node.parent.type == "object"
         self.enter_function(draft, node, self.lazy_value(partial(self.expected_value, node)) if is_in_object else None)
         self.finish_function(draft, node, self.draft_at(class_scope.owner))
-        for parameter in subnodes(child(node, "parameters")) if draft.definition.is_constructor else ():
-            if children_of_type(parameter, "accessibility_modifier", "readonly", "override_modifier"):
-                make = self.typed_or(child(parameter, "type"), child(parameter, "value"))
-                field = unquote(child(parameter, "pattern"))
-                self.draft_at(class_scope.owner).fields[field] = [self.lazy_value(make, is_declared=True)]
 
     def _declare_method(self, draft: DefinitionDraft, *, is_static: bool, is_setter: bool) -> None:
         """Prefer a getter to its setter, and an instance method to a static one unless the class is the receiver."""
         name, bindings = draft.definition.name, self.scope.bindings
-        if is_static and not is_setter:
-            self.bind_name(STATIC_PREFIX + name, lambda: self.table.symbol(draft.ordinal))
+        if is_static or is_setter:
+            prefix = SETTER_PREFIX if is_setter else STATIC_PREFIX
+            self.bind_name(prefix + name, lambda: self.table.symbol(draft.ordinal))
         if name not in bindings or not (is_static or is_setter):
             bindings.pop(name, None)
             self.declare(draft)
@@ -251,7 +254,9 @@ class TypeScriptDefinitions(TypeScriptValues):
         is_var = node.parent is not None and node.parent.type == "variable_declaration"
         scope = self._var_hoisting_scope() if is_var else self.scope
         if is_named and value is not None and value.type in FUNCTION_NODE_TYPES:
-            self.declare(self.define_function_value(value, name, node))
+            self.declare(draft := self.define_function_value(value, name, node))
+            for parameter in draft.parameters if child(node, "type") else ():  # The variable's type declares them.
+                parameter.is_declared = True
         elif is_named and value is not None and value.type == "class":
             self.claimed.add(name.id)
         elif is_named and self._is_module_level(scope) and scope is self.scope:
@@ -289,20 +294,25 @@ class TypeScriptDefinitions(TypeScriptValues):
             self.claimed.add(name.id)
             (scope or self.scope).bind(text_of(name), self.lazy_value(value, is_declared=is_declared))
 
-    def destructure(self, pattern: Node | None, make: LazyExpr, depth: int = 0) -> list[tuple[Node, LazyExpr]]:
+    def destructure(
+        self, pattern: Node | None, make: LazyExpr, depth: int = 0, keys: list[tuple[Node, LazyExpr]] | None = None
+    ) -> list[tuple[Node, LazyExpr]]:
+        """Return each variable with its value. Add each key to `keys`, with the object that it is read from."""
         if pattern is None or depth > _MAX_PATTERN_DEPTH:
             return []
         if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
             return [(pattern, make)]
         if pattern.type not in ("object_pattern", "array_pattern"):
             inner = child(pattern, "left") or child(pattern, "value") or child(pattern, 0)
-            return self.destructure(inner, make, depth + 1)
+            return self.destructure(inner, make, depth + 1, keys)
         variables = []
         for position, part in enumerate(subnodes(pattern)):
             key_node = child(part, "key") or child(part, "left") or part
             key = unquote(key_node) if pattern.type == "object_pattern" else position
             make_part = make if part.type == "rest_pattern" else partial(self._property_or_item_expr, make, key)
-            variables += self.destructure(part, make_part, depth + 1)
+            if keys is not None and isinstance(key, str) and part.type != "rest_pattern":
+                keys.append((key_node, make))
+            variables += self.destructure(part, make_part, depth + 1, keys)
         return variables
 
     def _property_or_item_expr(self, make_container: LazyExpr, key: str | int) -> int:
@@ -313,7 +323,7 @@ class TypeScriptDefinitions(TypeScriptValues):
 
     def on_loop(self, node: Node, _: Captures) -> None:
         def element() -> int:
-            row = self.loop_element_expr(self.lower(child(node, "right")))
+            row = self.iterated_expr(self.lower(child(node, "right")))
             return row if children_of_type(node, "of") else UNKNOWN
 
         self.enter(ScopeKind.BLOCK, node)
@@ -330,14 +340,17 @@ class TypeScriptDefinitions(TypeScriptValues):
     def on_instanceof(self, test: Node, _: Captures) -> None:
         self.narrow_type(test, child(test, "left"), partial(self.instance, child(test, "right")))
 
-    def narrow_type(self, test: Node, subject: Node | None, make: LazyExpr) -> None:
+    def narrow_type(self, test: Node, subject: Node | None, make: LazyExpr, *, is_negated: bool = False) -> None:
+        self.narrow_within(_spans_where_test_holds(test, negated=is_negated), subject, make)
+
+    def narrow_within(self, spans: list[tuple[int, int]], subject: Node | None, make: LazyExpr) -> None:
         def narrowed() -> int:
             return self.table.first(make(), self.lower(subject))
 
         name = unquote(subject) if subject is not None and subject.type == "identifier" else ""
         scope = self.find_binding_scope(name)
         if subject is not None and scope is not None and scope.bindings[name][0].is_local:
-            for start, end in _spans_where_test_holds(test):
+            for start, end in spans:
                 scope.bind(name, NameBinding(self.scope, start, narrowed, until=end))
 
     def on_jsx_element(self, tag: Node, _: Captures) -> None:
@@ -384,9 +397,9 @@ def wraps_a_function(value: Node) -> bool:
     return value.type in FUNCTION_NODE_TYPES
 
 
-def _spans_where_test_holds(test: Node) -> list[tuple[int, int]]:
+def _spans_where_test_holds(test: Node, *, negated: bool) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
-    parent, negated = test.parent, False
+    parent = test.parent
     while parent is not None and parent.type in ("parenthesized_expression", "unary_expression", "binary_expression"):
         operator = unquote(child(parent, "operator"))
         if operator == "!" and not spans:

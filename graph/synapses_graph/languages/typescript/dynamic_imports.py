@@ -9,7 +9,8 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope
 from synapses_graph.languages.typescript.constants import ConstantEvaluator
-from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions, strip_casts
+from synapses_graph.languages.typescript.definitions import strip_casts
+from synapses_graph.languages.typescript.events import TypeScriptEvents
 from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.languages.typescript.values import unquote
 from synapses_graph.model import SymbolKind
@@ -37,7 +38,7 @@ _MAX_LOADER_ALIAS_DEPTH = 8
 _MAX_LOADER_NAME_BYTES = 120
 
 
-class TypeScriptDynamicImports(TypeScriptDefinitions):
+class TypeScriptDynamicImports(TypeScriptEvents):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._assigned_values: dict[tuple[Scope | None, str], Node | None] = {}  # Reassigned variables map to None.
@@ -79,6 +80,7 @@ class TypeScriptDynamicImports(TypeScriptDefinitions):
         return callee is not None and callee.child_count < 2 and bool(self.imported_module_expr(call))
 
     def after_first_pass(self) -> None:
+        super().after_first_pass()
         for call, callee, scope in self._pending_calls:
             self.scope = scope
             loader = self._loader_name(callee)

@@ -5,10 +5,11 @@ from functools import partial
 
 from tree_sitter import Node
 
+from synapses_graph.languages.blocks.definitions import BoundParameters
 from synapses_graph.languages.drafts import DefinitionDraft
-from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX, Op
-from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of, unwrap
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
 from synapses_graph.languages.typescript import jsdoc
@@ -23,11 +24,11 @@ _TEST_CALL = re.compile(
     rb"[xf]?(?:(describe|context|suite|test\.describe)|it|test|specify)(?:\.\w+)*(?:[(`].*)?", re.DOTALL
 )
 # These functions return the component that they wrap, or an instance of the class that they are given.
-_PASS_THROUGH_CALLEE = re.compile(
-    rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*|connect\(.*", re.DOTALL
-)
+_PASS_THROUGH_CALLEE = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*", re.DOTALL)
 _TRIPLE_SLASH = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
+_THEN = re.compile(rb"\.then\(\s*$")
 _TEST_TITLE_SEPARATORS = re.compile(r"[,#\s]+|::")
+_COMPONENT_NODE_TYPES = FUNCTION_NODE_TYPES | {"identifier", "call_expression"}
 _CONDITION_NODE_TYPES = ("parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression")
 
 
@@ -36,7 +37,7 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         super().__init__(language, path, text)
         self.drafts_by_node, self.drafts_by_name, self.assigned_names = {}, {}, {}
         self.this_owners, self.pending_overloads = {}, []
-        self.doc_types_by_node = {}
+        self.doc_types_by_node, self.objects_with_fields = {}, set()
         self._typedef_exports: dict[str, NameBinding] = {}
         self._export_bindings: dict[str, NameBinding] = {}
 
@@ -185,15 +186,42 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         callee = self.callee_node(node)
         if modules := self.imported_module_expr(node):
             return self._require_result_expr(modules)
-        if callee is not None and unquote(child(callee, "property")) == "bind":
+        method = unquote(child(callee, "property"))
+        if method == "bind":
             return self.table.value_of(self.lower(child(callee, "object")))
+        if result := self.shape_of_call(node) or (callee and method and self._special_result(node, callee, method)):
+            return result
         first, name = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
+        if name.endswith(b"forwardRef") and (props := child(node, "type_arguments", 1)) is not None:
+            return self.table.function(UNKNOWN, self.instance(props))
         if name.endswith(b"lazy") and (modules := self.imported_module_expr(child(first, "body") or node)):
             return self.table.inferred(self._imported_member_expr(modules, "default"))
-        if first is not None and first.type == "identifier" and _PASS_THROUGH_CALLEE.fullmatch(name):
+        is_wrapper = name.endswith(b")") or _PASS_THROUGH_CALLEE.fullmatch(name)  # It may be `traced(options)(f)`.
+        if first is not None and first.type in _COMPONENT_NODE_TYPES and is_wrapper:
             wrapped = self.instance(first) if name == b"inject" else self.lower(first)
             return self.table.first(self.call(node), self.table.inferred(wrapped))
         return self.call(node)
+
+    def _special_result(self, call: Node, callee: Node, method: str) -> int:
+        """The stub cannot say that these functions take any type with an index signature, or keep a tuple's order."""
+        if method == "pipe":
+            return self.table.first(self.piped_value(call, self.arguments(call)), self.call(call))
+        if method not in ("values", "entries", "all"):
+            return self.query_result(call, callee, method)
+        table, first = self.table, child(call, "arguments", 0)
+        if (
+            callee.text == b"Promise.all"
+            and first is not None
+            and first.type == "array"
+            and first.named_child_count > 1
+        ):
+            items = [self.awaited_expr(self.lower(item)) for item in subnodes(first)[:MAX_TUPLE_ITEMS]]
+            return table.builtin_instance("Promise", self.tuple_of(items))
+        if callee.text not in (b"Object.values", b"Object.entries"):
+            return UNKNOWN
+        value = table.add_if_known(Op.INDEX, table.value_of(self.lower(first)))
+        entry = value if method == "values" else self.tuple_of([table.builtin_instance("String"), value])
+        return table.builtin_instance("Array", entry)
 
     def callee(self, call: Node) -> int:
         """A local variable that was read from an unknown object is still called under the name of that member."""
@@ -202,12 +230,21 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         row = self.bound_expr(bindings[0]) if len(bindings) == 1 else UNKNOWN
         return row if self.table.rows[row][0] == Op.MEMBER and bindings[0].is_local else super().callee(call)
 
+    def bind_signature(self, node: Node, results: list[NameBinding], expected: NameBinding | None) -> BoundParameters:
+        """The callback of `import(...).then` is given the module, which no type argument can stand for."""
+        bound = super().bind_signature(node, results, expected)
+        if bound and _THEN.search(self.source, max(node.start_byte - 60, 0), node.start_byte):
+            promise = child(nth_parent(node, 2), "function", "object")
+            if promise is not None and self.imported_module_expr(promise):
+                bound[0][1].make_expr = partial(self.lower, promise)
+        return bound
+
     def lower_member_expression(self, node: Node) -> int:
         if node.text == b"module.exports":
             return self._require_result_expr(self.table.symbol(0))
         if unquote(child(node, "property")) == "prototype":
             return self.instance(child(node, "object"))
-        return self.member_access(node)
+        return self.model_access(node) or self.member_access(node)
 
     def after_first_pass(self) -> None:
         super().after_first_pass()
@@ -222,6 +259,9 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         receiver, name = (unquote(child(target, "object")), child(target, "property")) if is_member else ("", None)
         if node.children[0].type == "using":  # The grammar parses a `using` declaration as an assignment.
             self.bind_pattern(target, partial(self.lower, value))
+            self.use_disposer(target, is_async=node.parent is not None and node.parent.type == "await_expression")
+        elif target.type == "object_pattern":
+            self.use_pattern(target, partial(self.lower, value))
         elif target.type == "identifier":
             self._reassign_variable(text_of(target), value)
         elif name is None:
@@ -264,6 +304,9 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         """`Pen.prototype.draw = function` and `app.use = function` define methods."""
         owner_name = receiver.removesuffix(".prototype")
         owner = self.find_definition(owner_name)
+        if owner is None and receiver.endswith((".methods", ".statics")):  # A Mongoose model has its schema's methods.
+            schema = self.find_definition(receiver.rpartition(".")[0])
+            owner = self.shape_by_variable.get(schema) if schema else None
         is_prototype = owner_name != receiver or text_of(name) == "prototype"
         if owner is not None and is_prototype and owner.definition.kind is SymbolKind.FUNCTION:
             owner.declaration.is_instantiable = True

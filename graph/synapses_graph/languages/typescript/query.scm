@@ -19,6 +19,9 @@
 (pair value: [(arrow_function) (function_expression)]) @field
 (public_field_definition) @field
 (interface_body (property_signature) @field)
+(object_type (property_signature) @field.of_type)
+(required_parameter [(accessibility_modifier) (override_modifier) "readonly"]) @parameter.property
+(optional_parameter [(accessibility_modifier) (override_modifier) "readonly"]) @parameter.property
 (variable_declarator) @variable
 (assignment_expression) @assignment
 (augmented_assignment_expression left: (identifier) @assignment.augmented)
@@ -28,6 +31,19 @@
 (for_in_statement) @loop
 (catch_clause) @catch
 (binary_expression operator: "instanceof") @instanceof
+(binary_expression left: (member_expression object: (identifier) @subject property: (_) @name) operator: ["===" "!=="]) @tag.test
+(switch_statement value: (_ (member_expression object: (identifier) @subject property: (_) @name)) body: (_) @tag.switch)
+
+(subscript_expression object: (_) @subject index: (string) @key.in_brackets)
+(binary_expression left: (string) @key.in_brackets operator: "in" right: (_) @subject)
+(lookup_type . (_) @subject [(literal_type) (union_type)] @key.of_type)
+(generic_type name: (_) @generic (type_arguments . (_) @subject . [(literal_type) (union_type)] @picked_keys))
+(assignment_expression left: (member_expression) @written_member)
+(augmented_assignment_expression left: (member_expression) @written_member)
+(update_expression argument: (member_expression) @written_member)
+(array (spread_element (_) @iterated))
+(arguments (spread_element (_) @iterated))
+(yield_expression "*" (_) @iterated)
 
 (return_statement (_) @return)
 (throw_statement (new_expression constructor: (_) @raise))

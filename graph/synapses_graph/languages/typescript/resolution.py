@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from synapses_graph.languages.language import ExternalModule, Module, ProjectFiles
 from synapses_graph.languages.paths import folder_and_ancestors, join_path
 from synapses_graph.languages.typescript import manifests, packages, tsconfig
+from synapses_graph.languages.typescript.prisma import discovery
+from synapses_graph.languages.typescript.stubs import STUB_PREFIX
 
 _SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
 _SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
@@ -17,6 +19,18 @@ _PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
 
 
 def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
+    if specifier.startswith(STUB_PREFIX):
+        return ExternalModule(has_stub=False)
+    if specifier in discovery.CLIENT_PACKAGES and (schema := discovery.nearest_schema(importer, files)):
+        return schema
+    if specifier == discovery.SCHEMA_SPECIFIER:
+        return None
+    generated = discovery.WithGeneratedClients(files)
+    module = _find_module(specifier, importer, generated if generated.root_by_output else files)
+    return generated.schema_of(module) or module if isinstance(module, Module) else module
+
+
+def _find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | ExternalModule | None:
     specifier = specifier.partition("?")[0]
     if specifier.partition("/")[0] in (".", ".."):
         return _resolve_relative(specifier, importer, files)

@@ -60,9 +60,11 @@ class TypeScriptTerms(TypeScriptTermValues):
         if self.adapter.draft_at(scope.owner).definition.is_constructor:
             class_ordinal, self.adapter.scope = self.adapter.scope.owner, scope
             for parameter in subnodes(child(node, "parameters")):
-                name = child(parameter, "pattern")
+                name, calls = child(parameter, "pattern"), _injections(parameter)
                 if name is not None and children_of_type(parameter, "accessibility_modifier", "readonly"):
-                    self.assign_member(class_ordinal, text_of(name), name)
+                    self.assign_member(class_ordinal, text_of(name), calls.get("InjectQueue", name))
+                if "Inject" in calls:
+                    self.add_decorator(calls["Inject"], scope.owner)
 
     def visit_function(self, node: Node, _: Captures) -> None:
         if node.id in self.adapter.scopes_by_node and (name := child(node, "name")) is not None:
@@ -287,6 +289,12 @@ def _check_for_missing(assignment: Node, name: str) -> Node | None:
         return None
     found = _IS_MISSING.fullmatch(unquote(child(statement, "condition")))
     return statement if found and name in found.groups() else None
+
+
+def _injections(parameter: Node) -> dict[str, Node]:
+    """Return the calls that decorate a parameter, by their callee. NestJS's say what the parameter is given."""
+    calls = filter(None, (child(decorator, 0) for decorator in parameter.children_by_field_name("decorator")))
+    return {unquote(child(call, "function")): call for call in calls}
 
 
 def _imports(call: Node) -> bool:

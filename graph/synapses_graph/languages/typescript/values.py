@@ -4,7 +4,7 @@ import re
 from functools import partial
 from typing import ClassVar
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
@@ -14,6 +14,7 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.scopes import LazyExpr, Scope
 from synapses_graph.languages.typescript import jsdoc
+from synapses_graph.languages.typescript.new_syntax import rewrite_new_syntax
 from synapses_graph.model import SymbolKind
 
 CAST_NODE_TYPES = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
@@ -44,6 +45,20 @@ class TypeScriptValues(BlockExtractor):
 
     drafts_by_node: dict[int, DefinitionDraft]  # It has the functions, classes and objects that have a definition.
     doc_types_by_node: dict[int, jsdoc.JsDocTypes]  # Maps a definition's node id to the types in its JSDoc comment.
+    written_source: bytes | None = None  # It is set if newer syntax had to be rewritten in `source`.
+    _is_parsed = False
+    _type_parameter_names: frozenset[str] = frozenset()
+
+    def parse(self, source: bytes) -> Tree:
+        tree = super().parse(source)
+        is_first_parse, self._is_parsed = not self._is_parsed, True
+        if not is_first_parse or not tree.root_node.has_error:
+            return tree
+        rewritten = rewrite_new_syntax(source, tree.root_node)
+        if rewritten == source:
+            return tree
+        self.source, self.written_source = rewritten, source
+        return super().parse(rewritten)
 
     def read_doc_types(self, node: Node) -> jsdoc.JsDocTypes:
         """Call this in the first pass, while the definition's comment is still the latest one read."""
@@ -109,26 +124,22 @@ class TypeScriptValues(BlockExtractor):
         row = self.lookup("super") if node is not None and node.type == "super" else self.lower(node)
         return self.with_type_args(row, subnodes(child(call, "type_arguments")))
 
-    def expected_value(self, node: Node, depth: int = 0) -> int:
-        parent = node.parent
-        if node.type == "method_definition" and parent is not None:
-            return self.table.member(self.expected_value(parent, depth), text_of(self.name_node(node)))
-        if parent is not None and parent.type == "pair" and parent.parent is not None:
-            return self.table.member(self.expected_value(parent.parent, depth), unquote(child(parent, "key")))
-        if parent is not None and parent.type in ("as_expression", "satisfies_expression"):
-            return self.instance(child(parent, 1))
-        return super().expected_value(node, depth)
-
     def function_value(self, node: Node) -> int:
         if draft := self.drafts_by_node.get(node.id):
             return self.table.symbol(draft.ordinal)
         row = super().function_value(node)
         if children_of_type(node, "async") and not child(node, "return_type"):
             return self.table.function(self.promise_expr(self.table.add_if_known(Op.CALL, row)))
+        props = child(node, "parameters", 0, "type")
+        if props is not None and not child(node, "type_parameters"):  # A wrapped component keeps its props.
+            return self.table.function(self.table.add_if_known(Op.CALL, row), self.instance(props))
         return row
 
     def promise_expr(self, value: int) -> int:
-        return self.table.builtin_instance("Promise", self.table.first(self.table.member(value, "_awaited"), value))
+        return self.table.builtin_instance("Promise", self.awaited_expr(value))
+
+    def awaited_expr(self, value: int) -> int:
+        return self.table.first(self.table.member(value, "_awaited"), value)
 
     def lower_this(self, node: Node) -> int:
         return self.lookup("this", node.start_byte)
@@ -170,12 +181,29 @@ class TypeScriptValues(BlockExtractor):
     def loop_element_expr(self, iterable: int) -> int:
         return self.table.member(iterable, "_element")
 
+    def iterated_expr(self, iterable: int) -> int:
+        """Return what a loop yields, which the project's own iterables declare in another way than arrays."""
+        return self.loop_element_expr(iterable)
+
     def lower_object_type(self, node: Node) -> int:
         draft = self.drafts_by_node.get(node.id)
         if draft is None:
             draft = self.define_hidden(SymbolKind.CLASS, "")
             self.add_properties(draft, node)
+            if self._type_parameter_names and node.type == "object_type":
+                draft.declaration.type_parameters = self._type_parameters_in(node)
+        if draft.declaration.type_parameters:  # It is a part of something generic, and has that one's arguments.
+            return self.own_generic_type(draft)
         return self.table.symbol(draft.ordinal) if draft.scope or draft.fields or draft.bases else UNKNOWN
+
+    def bind_type_parameters(self, declared: TypeParameters) -> tuple[str, ...]:
+        names = super().bind_type_parameters(declared)
+        self._type_parameter_names = self._type_parameter_names.union(names) if names else self._type_parameter_names
+        return names
+
+    def _type_parameters_in(self, node: Node) -> tuple[str, ...]:
+        names = sorted(self._type_parameter_names.intersection(re.findall(r"\w+", text_of(node))))
+        return tuple(n for n in names if self.table.rows[self.lookup(n, types_only=True)][0] == Op.TYPE_PARAMETER)
 
     def lower_object(self, node: Node) -> int:
         return self.table.instance(self.lower_object_type(node))
@@ -196,7 +224,10 @@ class TypeScriptValues(BlockExtractor):
         if node.type == "shorthand_property_identifier":
             return text_of(node), partial(self.lower, node)
         if node.type == "pair" and value is not None and value.type not in _LITERAL_NODE_TYPES:
-            return unquote(child(node, "key")), partial(self.lower, value)
+            key = unquote(child(node, "key"))
+            if value.type == "member_expression" and unquote(child(value, "property")) != key:
+                return key, lambda: self.table.value_of(self.lower(value))  # A use of the key is none of that member.
+            return key, partial(self.lower, value)
         if node.type == "property_signature":
             return unquote(child(node, "name")), partial(self.instance, child(node, "type"))
         if node.type in _OPERATOR_BY_NODE_TYPE:
@@ -212,6 +243,8 @@ class TypeScriptValues(BlockExtractor):
     def lower_generic_type(self, node: Node) -> int:
         if text_of(child(node, 0) or node) in ("ReturnType", "InstanceType"):
             return self.table.type_of(self.table.add_if_known(Op.CALL, self.instance(child(node, -1, 0))))
+        if text_of(child(node, 0) or node) == "Awaited":
+            return self.table.type_of(self.awaited_expr(self.instance(child(node, -1, 0))))
         return self.generic(node)
 
     def lower_extends_clause(self, node: Node) -> int:
@@ -232,6 +265,8 @@ class TypeScriptValues(BlockExtractor):
         subject, key = self.instance(child(node, 0)), child(node, 1)
         is_named = key is not None and key.type == "literal_type"
         value = self.table.member(subject, unquote(key)) if is_named else self.table.add_if_known(Op.INDEX, subject)
+        if key is not None and key.type == "nested_type_identifier":  # The key is a member of an enum.
+            value = self.table.first(self.table.member(subject, f"[{text_of(key)}]"), value)
         return self.table.type_of(value)
 
     def lower_type_predicate(self, node: Node) -> int:
@@ -250,7 +285,6 @@ class TypeScriptValues(BlockExtractor):
     lower_assignment_expression = lower_augmented_assignment_expression = values.same_as_child("right")
     lower_sequence_expression = values.same_as_child(-1)
     lower_type_assertion = values.instance_of(0, 0)
-    lower_union_type = lower_intersection_type = values.any_child()
     lower_ternary_expression = lower_conditional_type = values.any_child("consequence", "alternative")
     lower_array_type = values.library_type("Array", 0)
     lower_string = lower_template_string = values.literal_of_type("String")

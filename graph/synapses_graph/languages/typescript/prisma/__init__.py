@@ -1,0 +1,1 @@
+"""Prisma's schemas, and the client that is generated from them."""
