@@ -1,10 +1,12 @@
 """Angular's HttpClient. An interceptor often adds the base URL."""
 
+from pathlib import Path
+
 from synapses_graph.frameworks.typescript._requests import VERBS, Send
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition
-from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.models import Framework, Stub
 from synapses_graph.wiring.values import Object, Value
 
 _CLIENT = "@angular/common/http.HttpClient()"
@@ -19,6 +21,7 @@ def _injected(call: Call) -> Value:
 
 FRAMEWORK = Framework(
     name="Angular HttpClient",
+    stub=Stub(Path(__file__).with_name("angular_http.d.ts"), ("@angular/common/http.HttpClient",)),
     rules=[
         Custom("@angular/core.inject", _injected, is_pure=True),
         Send(f"{_CLIENT}.{VERBS}", has_hidden_base=True),

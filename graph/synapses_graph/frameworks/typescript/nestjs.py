@@ -8,6 +8,7 @@ from synapses_graph.frameworks.typescript import _nest_settings
 from synapses_graph.frameworks.typescript._nest_settings import ApplicationSettings
 from synapses_graph.frameworks.typescript._routers import PATH_TO_REGEXP
 from synapses_graph.frameworks.typescript.any_router import VIEW_SUFFIXES
+from synapses_graph.frameworks.typescript.nestjs_messages import declare_hooks
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom, Render, Request
 from synapses_graph.wiring.controllers import ControllerRoute, annotations
@@ -73,7 +74,7 @@ def _inherit_routes(call: Call) -> Value:
             for route in annotations(method, _ROUTE.call) if method.entity.parent is not controller.entity else ():
                 route.rows, route.syntax = call.rows, call.syntax
                 _ROUTE.declare(route, controller, method)
-    return None
+    return declare_hooks(call)
 
 
 def _provider(call: Call) -> Value:

@@ -1,0 +1,46 @@
+def test_options_builders_and_migrations_use_an_entitys_fields(check):
+    check("""
+#- entities.ts
+import { Entity, Column, OneToMany, ManyToOne } from 'typeorm';
+@Entity('users')
+export class User {
+  @Column({ name: 'email_address' }) email: string;
+  @OneToMany(() => Post, (post) => post.author)
+// ^ references Post, Post.author
+  posts: Post[];
+}
+@Entity()
+export class Post {
+  @Column() title: string;
+  @ManyToOne(() => User) author: User;
+}
+#- use.ts
+import { Repository, DataSource, TableColumn } from 'typeorm';
+import { User, Post } from './entities';
+export async function run(users: Repository<User>, source: DataSource) {
+  const user = await users.findOne({
+    where: [{ posts: { title: '' } }],
+// ^ references entities.ts::User.posts, entities.ts::Post.title
+    relations: ['posts.author'], cache: { id: 'email' },
+// ^ references entities.ts::User.posts, entities.ts::Post.author
+  });
+  user.email;
+// ^ references entities.ts::User.email
+  source.manager.update(Post, 1,
+    { title: '' });
+// ^ references entities.ts::Post.title
+  source.getRepository(User).createQueryBuilder('u')
+    .leftJoinAndSelect('u.posts', 'p')
+// ^ references entities.ts::User.posts
+    .where(`u.email = :title AND other.title = 1
+// ^ references entities.ts::User.email
+      AND p.title = 1`);
+// ^ references entities.ts::Post.title
+}
+export function up(queryRunner) {
+  queryRunner.addColumn('users', new TableColumn({ name: 'email_address' }));
+// ^ references entities.ts::User, entities.ts::User.email
+  queryRunner.dropColumn('post', 'authorId');
+// ^ references entities.ts::Post, entities.ts::Post.author
+}
+""")
