@@ -10,11 +10,11 @@ from synapses_graph.languages.outlined import Bash, Kotlin, Lua, Php, Ruby, Scal
 from synapses_graph.languages.python import Python
 from synapses_graph.languages.rust import Rust
 from synapses_graph.languages.text import Markdown, PlainText, RestructuredText, exclusions
-from synapses_graph.languages.typescript import JavaScript, Svelte, Tsx, TypeScript, Vue
+from synapses_graph.languages.typescript import JavaScript, Prisma, Svelte, Tsx, TypeScript, Vue
 
 LANGUAGES: tuple[Language, ...] = (
     *(Python(), TypeScript(), Tsx(), JavaScript(), Go(), Java(), Rust(), C(), Cpp(), CSharp()),
-    *(Vue(), Svelte()),
+    *(Vue(), Svelte(), Prisma()),
     *(Ruby(), Php(), Kotlin(), Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),
 )
