@@ -99,3 +99,20 @@ class Tests : IClassFixture<Server> {
 }
 """
     )
+
+
+def test_members_that_the_mvvm_toolkit_generates(check):
+    check("""
+#- Page.cs
+class Plain { int _count; }
+partial class Page : ObservableObject {
+  [ObservableProperty] int _count;
+  [RelayCommand] Task SaveAsync() => null;
+  void Run(Plain plain) {
+    Count = 1; SaveCommand.Execute(null);
+    // ^ likely references Page._count, Page.SaveAsync
+    plain.Count = 2;
+    // ^ references
+  }
+}
+""")

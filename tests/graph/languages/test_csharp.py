@@ -344,3 +344,38 @@ class Desk {
 }
 """)
     assert not project.index().data["partly_parsed"]
+
+
+def test_method_groups_implicit_usings_and_guesses_about_external_values(check):
+    check("""
+#- App.csproj
+<Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><ImplicitUsings>enable</ImplicitUsings></PropertyGroup></Project>
+#- Bus.cs
+namespace Microsoft.Extensions.DependencyInjection;
+class Bus { public int Count; public void Open() {} }
+static class Extras {
+  public static void AddAuthToken(this IHttpClientBuilder builder) {}
+  public static void EmptyBasketItems(this IGuardClause guard) {}
+  public static void NegativeTotal(this IGuardClause guard) {}
+  public static void Add(this IHttpClientBuilder builder) {}
+}
+#- Use.cs
+using Line = Microsoft.Extensions.DependencyInjection.Bus;
+// ^ references Bus.cs::Bus
+class Use {
+  void Show(int n) {} void Show(Bus bus) {}
+  Task With(Func<Bus, Task> f) => null; Task<T> With<T>(Func<Bus, Task<T>> f) => null;
+  async void Run(List<Bus> all, Bus bus, IServices services) {
+    all.ForEach(Show);
+    // ^ references Use.Show(Bus)
+    services.AddClient(bus).AddAuthToken(); Guard.Against.NegativeTotal(); Guard.EmptyBasketItems();
+    // ^ likely calls Bus.cs::Extras.AddAuthToken, Bus.cs::Extras.NegativeTotal
+    (await services.GetItemAsync<Bus>()).Open();
+    // ^ likely calls Bus.cs::Bus.Open
+    _ = services.GetAll<Bus>().Count;
+    // ^ references Bus.cs::Bus
+    _ = (await With(b => Task.FromResult(b))).Count;
+    // ^ references Bus.cs::Bus.Count
+  }
+}
+""")

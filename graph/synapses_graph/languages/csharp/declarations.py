@@ -86,6 +86,7 @@ class CSharpExtractor(CSharpWrittenNames):
         if alias is not None and alias != target:
             make = partial(self._global_type_expr if is_global else self.type_expr, target)
             self.bind_name(text_of(alias), make)
+            self.use(EdgeKind.REFERENCES, node, make)
             if is_global:
                 self.publish_shared_import(text_of(alias), make)
             return

@@ -1,16 +1,18 @@
 """Record the uses that C# makes without naming them: operators, indexers, conversions, disposal and iteration."""
 
+import re
 from functools import partial
 
 from tree_sitter import Node
 
 from synapses_graph.languages.csharp.variables import TUPLE_NODE_TYPES, CSharpVariables
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import NULL_TYPE
-from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes
+from synapses_graph.languages.facts import NULL_TYPE, PASSED_AS_VALUE, Op
+from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind
 
+_CAPITALIZED_ARGUMENT = re.compile(rb"[A-Z]\w*[,)]").match
 # Such a value has the expected type already, or no type of its own.
 _NEVER_CONVERTED = frozenset(
     {"null_literal", "default_expression", "implicit_object_creation_expression", "collection_expression"}
@@ -86,6 +88,21 @@ class CSharpImplicitUses(CSharpVariables):
                 if declarator.type == "variable_declarator" and declarator.child_count > 2:
                     self._use_conversion(declarator.children[-1], partial(self.instance, declared))
         super().on_variables(node, captures)
+
+    def on_reference_value(self, node: Node, captures: Captures) -> None:
+        """A method that is passed as a value is the overload that fits the delegate that is expected of it."""
+        is_argument = node.id not in self.claimed and _CAPITALIZED_ARGUMENT(self.source, node.start_byte)
+        if is_argument and node.type == "identifier" and not self.is_local(text_of(node), node.start_byte):
+            self.use(EdgeKind.REFERENCES, node, partial(self._method_group, node))
+        else:
+            super().on_reference_value(node, captures)
+
+    def _method_group(self, name: Node) -> int:
+        row, members = self.lower(name), self.draft_at(self.enclosing_type()).scope
+        is_overloaded = members is not None and len(members.bindings.get(text_of(name), ())) > 1
+        if not is_overloaded or self.table.is_unknown(expected := self.expected_value(name)):
+            return row
+        return self.table.add(Op.CALL_SITE, "", PASSED_AS_VALUE, (row, expected))
 
     def on_disposal(self, statement: Node, _: Captures) -> None:
         """`using` disposes of each variable that it declares, or else of its expression."""

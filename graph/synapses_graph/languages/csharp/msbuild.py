@@ -14,6 +14,17 @@ from synapses_graph.model import REDACTED
 _PROPERTY_REFERENCE = re.compile(r"\$\((\w+)\)")
 _NAME_OR_PATH = re.compile(r"[\w.$()/\\-]+")
 _GET_FILE_ABOVE_CALL = re.compile(r"Get(?:PathOf|DirectoryNameOf)FileAbove\(.*?([\w.-]+\.(?:props|targets))")
+_COMMON_USINGS = ("System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Net.Http")
+_HOST_USINGS = tuple(
+    f"Microsoft.Extensions.{n}" for n in ("Configuration", "DependencyInjection", "Hosting", "Logging")
+)
+_WEB_USINGS = tuple(f"Microsoft.AspNetCore.{name}" for name in ("Builder", "Hosting", "Http", "Routing"))
+# These are the SDKs' implicit usings. A project often puts its own extensions in them, so that they need no import.
+_USINGS_BY_SDK = {
+    "Microsoft.NET.Sdk.Web": (*_HOST_USINGS, *_WEB_USINGS),
+    "Microsoft.NET.Sdk.Worker": _HOST_USINGS,
+    "Microsoft.NET.Sdk.BlazorWebAssembly": _HOST_USINGS,
+}
 
 
 class MsBuildItem(Struct, array_like=True):
@@ -31,7 +42,7 @@ def read_manifest(path: str, text: str) -> list[tuple[str, str]]:
         if not path.endswith(".csproj") and "<Project" not in text:  # Other tools use these extensions too.
             return []
         raise ValueError(str(error)) from error
-    items = []
+    items = [MsBuildItem("Property", root.attrib["Sdk"], "Sdk")] if "Sdk" in root.attrib else []
     for element in root.iter():
         tag = _strip_xml_namespace(element.tag)
         children = {_strip_xml_namespace(part.tag): (part.text or "").strip() for part in element}
@@ -119,6 +130,9 @@ def _evaluate_msbuild_items(project: str, files: ProjectFiles) -> list[MsBuildIt
     props = _find_file_above("Directory.Build.props", folder_of(project), files, set())
     targets = _find_file_above("Directory.Build.targets", folder_of(project), files, set())
     items = [entry for path in (props, project, targets) for entry in read_items(path)]
+    if properties.get("ImplicitUsings", "").lower() in ("enable", "true"):
+        implicit = (*_COMMON_USINGS, *_USINGS_BY_SDK.get(properties.get("Sdk", ""), ()))
+        items = [*(MsBuildItem("Using", namespace) for namespace in implicit), *items]
     return [MsBuildItem(item.kind, expand(item.value), item.alias_or_property) for item in items]
 
 

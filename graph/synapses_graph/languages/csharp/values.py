@@ -1,5 +1,6 @@
 """Lower C#'s expressions and types."""
 
+import re
 from functools import partial
 from typing import ClassVar
 
@@ -23,6 +24,8 @@ _DOTNET_TYPE_BY_KEYWORD = {"bool": "Boolean", "int": "Int32", "long": "Int64", "
 _DOTNET_TYPE_BY_KEYWORD |= {"uint": "UInt32", "ulong": "UInt64", "ushort": "UInt16", "sbyte": "SByte"}
 _TYPE_BY_REAL_SUFFIX = {"f": "Single", "m": "Decimal"}
 _EXPRESSION_TREES = (b"Expression<Func<", b"Expression<Action<")  # A lambda is passed for one as for its delegate.
+# An external method with such a name, as in `cache.GetItemAsync<Order>(key)`, likely returns its type argument.
+_GETS_ONE_VALUE = re.compile(rb"(?!\w*(?:All|List|Many|Page|[^as]s(?:Async)?<))(?:Get|Read|Load|Fetch|Parse)\w*<").match
 _MAX_SWITCH_ARMS = 3
 
 
@@ -148,7 +151,12 @@ class CSharpValues(BlockExtractor):
 
     def lower_invocation_expression(self, node: Node) -> int:
         callee = child(node, "function")
-        return self.table.builtin_instance("String") if callee and callee.text == b"nameof" else self.call(node)
+        if callee is not None and callee.text == b"nameof":
+            return self.table.builtin_instance("String")
+        name = child(callee, "name")
+        if name is None or name.type != "generic_name" or not _GETS_ONE_VALUE(name.text or b""):
+            return self.call(node)
+        return self.table.first(self.call(node), self.table.inferred(self.instance(child(name, -1, -1))))
 
     def lower_alias_qualified_name(self, node: Node) -> int:
         return self.member_named(self.table.add(Op.PACKAGE), child(node, "name"))

@@ -56,7 +56,7 @@ class ForeignKey<D, P> {
     EntityTypeBuilder<J> UsingEntity<J>(params Action<EntityTypeBuilder<J>>[] all); ForeignKey<D, P> _Any(params object[] all);
 }
 
-class Specification<T> { IQueryable<T> Query; }
+class Specification<T> { IQueryable<T> Query; IEnumerable<T> Evaluate(); }
 interface IRepositoryBase<T> {
     Task<T> GetByIdAsync(); Task<T> GetBySpecAsync(); Task<T> FirstOrDefaultAsync(); Task<T> SingleOrDefaultAsync();
     Task<List<T>> ListAsync(); Task<T> AddAsync(T entity);
