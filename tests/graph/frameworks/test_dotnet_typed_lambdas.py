@@ -110,7 +110,7 @@ partial class Page : ObservableObject {
   [RelayCommand] Task SaveAsync() => null;
   void Run(Plain plain) {
     Count = 1; SaveCommand.Execute(null);
-    // ^ likely references Page._count, Page.SaveAsync
+    // ^ references Page._count, Page.SaveAsync
     plain.Count = 2;
     // ^ references
   }

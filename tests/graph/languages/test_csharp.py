@@ -379,3 +379,25 @@ class Use {
   }
 }
 """)
+
+
+def test_a_property_named_after_its_type(check):
+    check("""
+#- Order.cs
+enum Status { Paid }
+class Buyer { public string Name; public Buyer(string name) {} }
+class Order {
+  public Status Status { get; set; }
+  // ^ references Status
+  public Buyer Buyer { get; set; }
+  bool Same(List<Buyer> all, Buyer? other) => true;
+  // ^ references Buyer
+  object Paid() => Status.Paid;
+  // ^ references Status, Status.Paid
+  object Name() => new Buyer(
+    name: Buyer.Name + nameof(Show));
+    // ^ references Order.Buyer, Buyer.Name
+    // ^ likely references Order.Show(), Order.Show(int)
+  void Show() {} void Show(int n) {}
+}
+""")

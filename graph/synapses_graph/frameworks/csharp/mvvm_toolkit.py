@@ -15,10 +15,10 @@ def _generated_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -
     lowered, action = name[0].lower() + name[1:], name.removesuffix("Command")
     for field in (f"_{lowered}", lowered, f"m_{lowered}"):
         if fields := [value for value in classes.member(receiver, field, receiver) if isinstance(value, Variable)]:
-            return (Variable(fields[0].entity, receiver, fields[0].declaring_class, inferred=True),)
+            return (fields[0],)
     for method in (action, f"{action}Async", f"On{action}", f"On{action}Async") if action != name else ():
         if methods := function_values(classes.member(receiver, method, receiver)):
-            return (Variable(methods[0].entity, generated_values=(), inferred=True),)
+            return (Variable(methods[0].entity, generated_values=()),)
     return ()
 
 

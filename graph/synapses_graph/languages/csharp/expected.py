@@ -108,7 +108,9 @@ class CSharpExpectedTypes(CSharpValues):
         arguments = captures["argument"][0].parent
         if (call := arguments.parent if arguments else None) is not None and call.type in _CONSTRUCTION_NODES:
             member = text_of(name) + PARAMETER_SUFFIX
-            self.use(EdgeKind.REFERENCES, name, lambda: self.table.member(self.callee(call), member))
+            self.use(
+                EdgeKind.REFERENCES, name, lambda: self.table.member(self.table.instance(self.callee(call)), member)
+            )
 
     def on_attribute_member(self, name: Node, captures: Captures) -> None:
         """`[Cache(Seconds = 5)]` sets a property of the attribute."""

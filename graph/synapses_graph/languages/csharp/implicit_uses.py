@@ -12,7 +12,7 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind
 
-_CAPITALIZED_ARGUMENT = re.compile(rb"[A-Z]\w*[,)]").match
+_CAPITALIZED_ARGUMENT = re.compile(rb"(?<!nameof\()[A-Z]\w*[,)]").match
 # Such a value has the expected type already, or no type of its own.
 _NEVER_CONVERTED = frozenset(
     {"null_literal", "default_expression", "implicit_object_creation_expression", "collection_expression"}

@@ -57,4 +57,12 @@
 (positional_pattern_clause) @positional.pattern
 (initializer_expression) @collection.initializer
 
+[
+  (variable_declaration type: (identifier) @reference.type) (parameter type: (identifier) @reference.type)
+  (property_declaration type: (identifier) @reference.type) (method_declaration returns: (identifier) @reference.type)
+  (nullable_type (identifier) @reference.type) (array_type type: (identifier) @reference.type)
+  (type_argument_list (identifier) @reference.type) (typeof_expression (identifier) @reference.type)
+  (cast_expression type: (identifier) @reference.type) (declaration_pattern type: (identifier) @reference.type)
+  (foreach_statement type: (identifier) @reference.type) (as_expression right: (identifier) @reference.type)
+]
 [(identifier) (member_access_expression) (member_binding_expression) (qualified_name)] @reference.value

@@ -62,6 +62,10 @@ class CSharpValues(BlockExtractor):
         is_wrapped = node.type in ("nullable_type", "ref_type", "scoped_type", "primary_constructor_base_type")
         return self.type_expr(child(node, "type")) if is_wrapped else self.lower(node)
 
+    def on_reference_type(self, name: Node, _: Captures) -> None:
+        if name.id not in self.claimed:
+            self.use(EdgeKind.REFERENCES, self.claim(name), partial(self.type_expr, name))
+
     def spell_type(self, declared: Node) -> str:
         return super().spell_type(declared).replace("string?", "string").replace("object?", "object")
 
