@@ -29,6 +29,7 @@ _TABLE_SCHEMAS = {
     # These are the rows in which each file states its part of the wiring, and what the join last added to each file.
     "wiring": "(file INTEGER PRIMARY KEY, symbol_count INTEGER, rows BLOB)",
     "joins": "(file INTEGER PRIMARY KEY, joined BLOB)",
+    "template_reads": "(digest BLOB, codes BLOB, edges BLOB)",
     # A route's anchor is its longest literal segment, which any URL that reaches it has.
     "routes": "(key INTEGER PRIMARY KEY, anchor TEXT, short_name TEXT, route BLOB)",
     "provides": "(key TEXT, value TEXT, file INTEGER, PRIMARY KEY (key, value, file)) WITHOUT ROWID",

@@ -11,6 +11,7 @@ from operator import attrgetter
 from msgspec import msgpack
 
 from synapses_graph.frameworks import models_for
+from synapses_graph.index.build.template_reads import template_reads
 from synapses_graph.index.graph import JOINED_KINDS_SQL
 from synapses_graph.model import CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, EdgeOrigin, Symbol, file_key_range
 from synapses_graph.resolve.evaluator import Resolver
@@ -50,8 +51,10 @@ def project_types(db: sqlite3.Connection, resolver: Resolver) -> ProjectTypes:
 
 
 def join_wiring(db: sqlite3.Connection, resolver: Resolver) -> None:
-    files = stored_rows(db)
-    joined = Joiner(files, possible_templates(db)).join(project_types(db, resolver)) if files else {}
+    joined = {}
+    if files := stored_rows(db):
+        joiner = Joiner(files, templates := possible_templates(db))
+        joined = joiner.join(template_reads(db, joiner, project_types(db, resolver), templates))
     before = dict(db.execute("SELECT file, joined FROM joins"))
     for file_id in sorted(before.keys() | joined.keys()):
         encoded = msgpack.encode(joined[file_id]) if file_id in joined else None

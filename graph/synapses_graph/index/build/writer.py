@@ -11,6 +11,7 @@ from operator import itemgetter
 from synapses_graph.index.build.batch import ParsedBatch, ParsedFile
 from synapses_graph.index.build.joining import INSERT_SYMBOL_SQL, delete_joined, symbol_columns
 from synapses_graph.index.build.linking import InMemoryOutlines, LinkedFile
+from synapses_graph.index.build.template_reads import forget_template_reads
 from synapses_graph.index.fulltext import postings
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.model import file_key_range
@@ -90,8 +91,8 @@ class IndexWriter(StoredFacts):
     def mark_affected(self) -> None:
         """Mark the files that the changes so far can affect as needing linking. The marks survive a killed build."""
         changed_keys = [key for key, before in self._old_values_by_key.items() if self.lookup_values(key) != before]
-        affected = self.dependent_files([*self._changed_paths_and_keys, *changed_keys])
-        self.needs_joining |= bool(changed_keys)  # They may change what a class's bases resolve to.
+        affected = self.dependent_files(changed := [*self._changed_paths_and_keys, *changed_keys])
+        self.needs_joining |= forget_template_reads(self._db, changed)
         self._db.executemany("UPDATE files SET needs_linking = 1 WHERE id = ?", [(file_id,) for file_id in affected])
         self._changed_paths_and_keys.clear()
         self._old_values_by_key.clear()

@@ -25,7 +25,6 @@ OUTER_FIXTURES: Final = "<outer fixtures>"  # A fixture that requests its own na
 AUTOUSE: Final = "<autouse>"  # The fixtures that every test gets are published under this name too.
 AUTOUSE_PLACE: Final = "test"  # The subject of this written name is the hidden class.
 _FIXTURE_DECORATORS = frozenset({"fixture", "yield_fixture", "async_fixture"})
-_NAMING_FIXTURES = (b"usefixtures", b"getfixturevalue", b"lazy_fixture")
 _OWN_NAME = re.compile(r"""\bname\s*=\s*["'](\w+)["']""")
 _IS_AUTOUSE = re.compile(r"\bautouse\s*=\s*True")
 
@@ -38,7 +37,6 @@ class PythonFixtures(PythonExtractor):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._uses_pytest = self.drafts[0].definition.is_test or "pytest" in text
-        self._names_fixtures = self._uses_pytest and any(name in self.source for name in _NAMING_FIXTURES)
         self._fixture_classes: dict[tuple[int, str], int] = {}
         self._tested_classes: set[int] = set()
 
@@ -79,10 +77,10 @@ class PythonFixtures(PythonExtractor):
     def _request_fixtures(
         self, draft: DefinitionDraft, node: Node, decorators: dict[Node, str], own_name: str = ""
     ) -> None:
+        if not draft.parameters or draft.scope is None:
+            return
         parameters = subnodes(node.child_by_field_name("parameters"))
         parameters = parameters[self.scope.kind is ScopeKind.CLASS and "staticmethod" not in decorators.values() :]
-        if not parameters or draft.scope is None:
-            return
         given = {name for decorator, kind in decorators.items() for name in _given_names(decorator, kind)}
         for parameter in parameters[sum(_passes_mock(*item) for item in decorators.items()) :]:
             name = child(parameter, 0) if parameter.type == "typed_parameter" else parameter
@@ -99,13 +97,9 @@ class PythonFixtures(PythonExtractor):
             fixtures = self.table.add(Op.INDEX, operands=(fixtures, declared))
         return self.table.member(self.table.instance(fixtures), name)
 
-    def on_reference_call(self, callee: Node, captures: Captures) -> None:
-        super().on_reference_call(callee, captures)
-        if self._names_fixtures and self.source.endswith(_NAMING_FIXTURES, 0, callee.end_byte):
-            for string in children_of_type(child(captures["call"][0], "arguments"), "string"):
-                self.use(
-                    EdgeKind.REFERENCES, string, partial(self._requested, self._fixtures(), string_content(string))
-                )
+    def use_named_fixtures(self, arguments: Node | None) -> None:
+        for string in children_of_type(arguments, "string") if arguments and self._uses_pytest else ():
+            self.use(EdgeKind.REFERENCES, string, partial(self._requested, self._fixtures(), string_content(string)))
 
 
 def _given_names(decorator: Node, kind: str) -> list[str]:

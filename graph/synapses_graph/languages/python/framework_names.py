@@ -16,9 +16,9 @@ from synapses_graph.languages.python.values import last_name, string_content
 class Handed:
     """The places of the written names. Each comment says what the text and the subject are."""
 
-    PATH: Final = "dotted path"  # It is the path of a definition or a module. Any subject is the function given it.
+    PATH: Final = "dotted path"  # It is the path of a definition or a module.
     PATH_KEY: Final = "dotted key"  # It is such a path as a dictionary's key, where a module's name is a logger's.
-    PATCHED: Final = "patched path"  # A test replaces what is at this path. The subject is the function that does so.
+    PATCHED: Final = "patched path"  # A test replaces what is at this path.
     APPLICATION: Final = "installed application"  # It is the path of a Django application, or of its configuration.
     TASK_NAME: Final = "task name"
     TASK_METHOD: Final = "task method"  # It is the method, such as `delay`, that is called on the subject.
@@ -36,11 +36,13 @@ _SENDER = re.compile(r"(?:sender ?= ?|listens_for\(\s*|event\.listen\(\s*)[\"']?
 _PATH = r"[A-Za-z_]\w*(?:\.\w+)*(?::[\w.]+)?"
 _as_path = re.compile(rf"(?:[\w.-]+ ?= ?|ext://)?({_PATH})(?:\(\))?").fullmatch
 _has_path = re.compile(rb"""["'](?:[\w.-]+ ?= ?|ext://)?\w+[.:][\w.:]+(?:\(\))?["']|["']task["']""").search
-_is_setting = re.compile(
-    rb"(?:[\w.]+\.)?[A-Z][A-Z0-9_]+(?:\[.*)?|(?:[\w.]*\.)?conf(?:ig)?[.\[].*|handler\d{3}|default_app_config"
-    rb"|pytest_plugins|(?:beat_schedule|task_routes|imports|include|entry_points|wsgi_app|worker_class)"
-).fullmatch
-_is_list_of_applications = re.compile(r"(?:\w+\.)*\w*APPS\b").match
+_has_applications = re.compile(rb"APPS\b").search
+_starts_with_setting = re.compile(
+    rb"""(?:\w++\.)*?(?:[A-Z][A-Z0-9_]++(?![a-z])|conf(?:ig)?[.\[])
+    |(?:handler\d{3}|default_app_config|pytest_plugins|beat_schedule|task_routes|imports|include|entry_points|wsgi_app
+    |worker_class)\b""",
+    re.VERBOSE,
+).match
 _MAX_SETTING_BYTES = 50_000
 
 
@@ -60,8 +62,9 @@ _TASK_METHODS = _words(
 )
 _QUEUEING = _words("enqueue enqueue_call enqueue_in enqueue_at async_task add_task add_job schedule cron")
 _SAVING = _words("save delete create get_or_create update_or_create asave adelete acreate create_user add")
-_CALLEES = _PATCHING | _TAKING_PATHS | _TAKING_TASK_NAME | _TASK_METHODS | _QUEUEING | _SAVING
-_CALLEE_ENDINGS = (*(name.encode() for name in _CALLEES if name != "s"), b".s")
+_NAMING_FIXTURES = _words("usefixtures getfixturevalue lazy_fixture")
+_CALLEES = _PATCHING | _TAKING_PATHS | _TAKING_TASK_NAME | _TASK_METHODS | _QUEUEING | _SAVING | _NAMING_FIXTURES
+_NAME_BY_CALLEE = {name.encode(): name for name in _CALLEES}
 
 
 class PythonFrameworkNames(PythonFixtures):
@@ -77,7 +80,7 @@ class PythonFrameworkNames(PythonFixtures):
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
         super().on_reference_call(callee, captures)
-        if self.source.endswith(_CALLEE_ENDINGS, 0, callee.end_byte) and (name := last_name(callee)) in _CALLEES:
+        if name := _NAME_BY_CALLEE.get(self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]):
             self._record_handing(captures["call"][0], callee, name)
 
     def _record_handing(self, call: Node, callee: Node, name: str) -> None:
@@ -93,6 +96,8 @@ class PythonFrameworkNames(PythonFixtures):
                 self.add_written_name(child(callee, "attribute") or callee, name, Handed.SAVE, saved)
         if arguments is not None and name in _QUEUEING:
             self._record_queued(name, subnodes(arguments))
+        elif name in _NAMING_FIXTURES:
+            self.use_named_fixtures(arguments)
         elif name in _TAKING_TASK_NAME:
             self._add_task_name(child(arguments, 0))
         elif arguments is not None and _has_path(self.source, *arguments.byte_range):
@@ -116,8 +121,8 @@ class PythonFrameworkNames(PythonFixtures):
             if is_mock and first is not None and (path := _as_path(_text_of_string(first))):
                 self.add_written_name(first, path[1], Handed.PATCHED)
         elif name in ("update", "append", "insert", "extend"):
-            if (target := callee.child_by_field_name("object")) is not None:
-                self._record_setting(target, arguments, suffix=b".")
+            if _starts_with_setting(self.source, callee.start_byte):
+                self._record_setting(callee, arguments)
         elif name == "setdefault":
             if b"SETTINGS_MODULE" in self.source[arguments.start_byte : arguments.end_byte]:
                 self._add_paths(arguments, Handed.PATH)
@@ -126,7 +131,10 @@ class PythonFrameworkNames(PythonFixtures):
 
     def on_assignment(self, node: Node, captures: Captures) -> None:
         super().on_assignment(node, captures)
-        if _has_path(self.source, *node.byte_range) or self.source.find(b"APPS", *node.byte_range) >= 0:
+        start, end = node.byte_range
+        if _starts_with_setting(self.source, start) and (
+            _has_path(self.source, start, end) or _has_applications(self.source, start, end)
+        ):
             self._record_setting(node.child_by_field_name("left"), node.child_by_field_name("right"))
 
     def on_assignment_augmented(self, target: Node, captures: Captures) -> None:
@@ -134,12 +142,10 @@ class PythonFrameworkNames(PythonFixtures):
         if self.source[target.start_byte : target.end_byte].isupper():
             self._record_setting(target, child(target.parent, "right"))
 
-    def _record_setting(self, target: Node | None, value: Node | None, suffix: bytes = b"") -> None:
+    def _record_setting(self, target: Node | None, value: Node | None) -> None:
         if target is not None and value is not None and value.end_byte - value.start_byte < _MAX_SETTING_BYTES:
-            written = self.source[target.start_byte : target.end_byte]
-            if _is_setting(written) or _is_setting(written + suffix):
-                is_applications = _is_list_of_applications(written.decode(errors="replace"))
-                self._add_paths(value, Handed.APPLICATION if is_applications else Handed.PATH)
+            is_applications = _has_applications(self.source, *target.byte_range)
+            self._add_paths(value, Handed.APPLICATION if is_applications else Handed.PATH)
 
     def _add_paths(self, value: Node, place: str) -> None:
         pending = [(value, place)]

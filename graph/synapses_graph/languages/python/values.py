@@ -16,7 +16,7 @@ from synapses_graph.model import CLASS_KINDS
 _MAX_ARGUMENTS_LOWERED = 3
 _NON_POSITIONAL_NODE_TYPES = frozenset({"keyword_argument", "list_splat", "dictionary_splat"})
 _TRANSPARENT_TYPE_WRAPPERS = frozenset(
-    {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"}
+    {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped", "WithAnnotations"}
 )
 _TYPE_BY_COMPREHENSION = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 ARITHMETIC_METHODS = {

@@ -78,8 +78,8 @@ class Joiner:
         self._templates = TemplateFinder(text_file_ids, rendered)
         self._rendered: dict[tuple[str, tuple[str, ...]], list[tuple[str, Confidence]]] = {}
 
-    def join(self, types: ProjectTypes) -> dict[int, JoinedFile]:
-        for edge in self.template_reads(types):
+    def join(self, template_reads: Sequence[StoredEdge] = ()) -> dict[int, JoinedFile]:
+        for edge in template_reads:
             self._joined[edge[0] >> ORDINAL_BITS].edges.append(edge)
         for file in self.files:
             for row, kind, targets in self.uses(file):

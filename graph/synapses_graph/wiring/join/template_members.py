@@ -33,6 +33,7 @@ class ProjectTypes(Struct, frozen=True):
     resolver: Resolver
     models_for: Callable[[str], ModelSet]  # It is given a family of languages.
     list_classes: Callable[[], Iterable[tuple[str, str, int]]]  # Each is a name, a path and an ordinal.
+    reads: list[set[int]] = []  # The hashes of what the resolver looks up are added here.
 
 
 class Read(Struct, frozen=True):
@@ -46,10 +47,15 @@ class TemplateMembers:
         self._resolver = project.resolver
         self._reads: dict[tuple[Value, str], Read] = {}
         self._models: dict[str, ValueSet] = {}
+        self._begin_query()
+
+    def _begin_query(self) -> None:
+        """Each query starts afresh, so that a cycle in one cannot change the result of another."""
+        self._project.reads.append(self._resolver.memo.begin_file())
 
     def read(self, value: Value, step: str) -> Read:
         if (value, step) not in self._reads:
-            self._resolver.memo.begin_file()
+            self._begin_query()
             try:
                 self._reads[value, step] = self._read(value, step)
             except TooDeepError:
@@ -93,7 +99,7 @@ class TemplateMembers:
         file = self._resolver.loader.load_file(path)
         if file is None or not 0 < ordinal < len(file.outline.declarations):
             return ()
-        self._resolver.memo.begin_file()
+        self._begin_query()
         try:
             return self._resolver.members.declared_value(entity := file.entity(ordinal), entity.declaration.value)
         except TooDeepError:
@@ -133,8 +139,9 @@ class TemplateMembers:
     def data_model_named(self, variable: str) -> ValueSet:
         """Return an instance of the only data model that a variable such as `shelf_book` is named after."""
         if variable not in self._models:
-            self._resolver.memo.begin_file()
-            models = tuple(filter(self._is_data_model, self._instances(variable.replace("_", ""))))
+            self._begin_query()
+            name = variable.replace("_", "")  # Some projects name a model after its table, in the plural.
+            models = tuple(filter(self._is_data_model, [*self._instances(name), *self._instances(f"{name}s")]))
             self._models[variable] = as_inferred(models) if len(models) == 1 else ()
         return self._models[variable]
 
