@@ -202,6 +202,13 @@ def show(request, item: Check):
     app.project.update()
     assert template_uses(app) == ["show.html:1 Check.owner", "show.html:1 Person.email"]
     assert app.project.dump() == app.project.rebuilt().dump()
+    # The stored edges are kept through this edit, and dropped by the next.
+    views = (app.project.root / "views.py").read_text()
+    for edited in (f"\n{views}", views.replace('{"item"', '{"other"')):
+        app.project.write("views.py", edited)
+        app.project.update()
+        assert app.project.dump() == app.project.rebuilt().dump()
+    assert template_uses(app) == []
 
 
 def test_razor_reads_the_members_of_its_model(wire):

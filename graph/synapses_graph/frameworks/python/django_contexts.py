@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.python._contexts import returned_variables, variable_of, variables_in
+from synapses_graph.frameworks.python._django_relations import is_model
 from synapses_graph.frameworks.python._paths import base_names
-from synapses_graph.languages.facts import Op
+from synapses_graph.frameworks.python._sqlalchemy_models import is_mapped
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Resolver
@@ -14,7 +15,6 @@ from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import ContextRow, Variable
 from synapses_graph.wiring.source_file import SourceFile
 
-_MODEL_BASES = frozenset({"Model", "AbstractUser", "AbstractBaseUser", "DeclarativeBase", "SQLModel", "Document"})
 _LIST_BASES = ("ListView", "FilterView", "ArchiveView", "ArchiveIndexView", "MultipleObjectMixin")
 _OBJECT_BASES = ("DetailView", "CreateView", "UpdateView", "DeleteView", "SingleObjectMixin")
 
@@ -91,14 +91,7 @@ def _read_form(resolver: Resolver, form: resolved.Value, name: str, members: res
 
 
 def _is_data_model(resolver: Resolver, entity: DeclarationRef) -> bool:
-    """Bases are known as they are written, since Flask-SQLAlchemy's `db.Model` is no class that can be looked up."""
-    for ancestor in (ancestor.entity for ancestor in resolver.classes.ancestry(entity).ancestors):
-        bases = [ancestor.file.outline.expressions[row] for row in ancestor.declaration.bases]
-        if ancestor.member_row("__tablename__") is not None:
-            return True
-        if any(op in (Op.MEMBER, Op.NAME) and name in _MODEL_BASES for op, name, _, _ in bases):
-            return True
-    return False
+    return is_model(resolver, entity) or is_mapped(resolver, entity)
 
 
 def _read_context_processors(file: SourceFile) -> None:
@@ -110,7 +103,7 @@ def _read_context_processors(file: SourceFile) -> None:
 
 FRAMEWORK = Framework(
     name="The variables of Python's templates",
-    typed_calls=r"render|[tT]emplate|_context|context_|ctx|_tag\b",
+    typed_calls=r"render|[tT]emplate|_context|context_|context = \{|ctx|_tag\b",
     read_file=_read_context_processors,
     read_template_member=_read_form,
     is_data_model=_is_data_model,

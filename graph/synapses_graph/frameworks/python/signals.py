@@ -2,7 +2,9 @@
 
 import re
 
+from synapses_graph.frameworks.python._django_relations import find_model, user_model
 from synapses_graph.languages.python.framework_names import ANY_LISTENED_MODEL, Handed, listened_model_key
+from synapses_graph.languages.python.initializers import USER_MODEL
 from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.resolve import values as resolved
 from synapses_graph.wiring.calls import Call, handler_of
@@ -35,10 +37,12 @@ def _signal_key(signal: Value) -> str:
     return channel_key(made) if is_own else f"{made.path.partition('.')[0]}.{made.path.rpartition('.')[2]}"
 
 
-def _class_name(sender: Value) -> str:
+def _class_id(call: Call, sender: Value) -> str:
     """Django also takes a model's label, as in `shop.Order`."""
+    if isinstance(sender, Object) and sender.path.endswith("get_user_model()"):
+        sender = USER_MODEL
     if isinstance(sender, str):
-        return sender.rpartition(".")[2]
+        return model.id if (model := find_model(call.evaluator.resolver, sender, call.frame.file.path)) else sender
     return sender.id if isinstance(sender, Definition) and sender.is_class else ""
 
 
@@ -46,7 +50,7 @@ def _listen(call: Call, signal: Value, function: Value, sender: Value) -> None:
     receiver, _ = handler_of(function)
     if receiver is None or receiver.key is None or receiver.is_anonymous:
         return
-    key, chosen = _signal_key(signal), _class_name(sender)
+    key, chosen = _signal_key(signal), _class_id(call, sender)
     package = signal.path.partition(".")[0] if isinstance(signal, Object) else ""
     call.emit(EntryPointRow(_CALLER_BY_PACKAGE.get(package, "a signal"), receiver.key))
     keys = [f"{key} {chosen}", f"{key} {_SOME_SENDER}"] if chosen else [key]
@@ -69,7 +73,7 @@ def _connect(call: Call) -> Value:
 
 def _send(call: Call) -> Value:
     if call.rows is not None:
-        key, sender = _signal_key(call.receiver), _class_name(call.argument("0|sender")) or _SOME_SENDER
+        key, sender = _signal_key(call.receiver), _class_id(call, call.argument("0|sender")) or _SOME_SENDER
         call.emit(_reach(key), _reach(f"{key} {sender}"))
     return call.result()
 
@@ -86,7 +90,10 @@ def _listen_to_event(call: Call) -> Value:
     listener, _ = handler_of(call.argument("@|2|fn|decorated")) if call.rows is not None else (None, ())
     if listener is not None and listener.key is not None and not listener.is_anonymous:
         call.emit(EntryPointRow("a SQLAlchemy event", listener.key))
-        change, model = _CHANGE_BY_EVENT.get(call.known_text("1|identifier")), _class_name(call.argument("0|target"))
+        change, model = (
+            _CHANGE_BY_EVENT.get(call.known_text("1|identifier")),
+            _class_id(call, call.argument("0|target")),
+        )
         call.emit(*([ProvidesRow(_SIGNALS, f"{change} {model}", listener.key)] if change and model else []))
     return call.result()
 
@@ -96,8 +103,9 @@ def _save(use: NameUse) -> None:
     lookup, change = use.resolver.loader.lookup, "delete" if "delete" in use.text else "save"
     for value in use.subject() if lookup(ANY_LISTENED_MODEL) else ():
         for model in _models(use, value):
-            if lookup(listened_model_key(name := model.entity.declaration.name)):
-                use.emit(_reach(f"{change} {model.entity.id}"), _reach(f"{change} {name}"))
+            is_user = lookup(listened_model_key(USER_MODEL)) and model.entity is user_model(use.resolver)
+            if is_user or lookup(listened_model_key(model.entity.declaration.name)):
+                use.emit(_reach(f"{change} {model.entity.id}"))
 
 
 def _models(use: NameUse, value: resolved.Value) -> list[resolved.TypeOrInstance]:

@@ -1,10 +1,17 @@
 """The filters, tags, tests and globals that a project gives its Django and Jinja templates, and Jinja's own API."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-from synapses_graph.frameworks.python._contexts import context_rows, returned_variables, variables_in
+from synapses_graph.frameworks.python._contexts import (
+    context_rows,
+    entries_of,
+    returned_entries,
+    returned_variables,
+    variable_of,
+    variables_in,
+)
 from synapses_graph.frameworks.templates._jinja_names import DJANGO_FILTERS, FILTERS, GLOBALS, TAGS, TESTS
 from synapses_graph.wiring.calls import Call, handler_of
 from synapses_graph.wiring.concepts import Custom
@@ -12,7 +19,7 @@ from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, Rule
 from synapses_graph.wiring.rows import ContextRow, ProvidesRow, RenderRow
 from synapses_graph.wiring.strings import HOLE_END, has_hole, hole
-from synapses_graph.wiring.values import Object, Record, Value, as_text
+from synapses_graph.wiring.values import Object, Value, as_text
 
 _LIBRARY = "django.template.Library()"
 _ENVIRONMENT = "jinja2.Environment"
@@ -65,26 +72,22 @@ def _register(call: Call) -> None:
 
 def _add_to_table(namespace: str, call: Call) -> None:
     if call.name == "update":
-        for name, value in [*_entries(call.argument("0")), *_entries(call.keywords)]:
-            _provide(call, namespace, name, value)
+        entries = [*entries_of(call.argument("0")), *entries_of(call.keywords)]
     else:
-        _provide(call, namespace, call.text("0"), call.argument("1"))
+        entries = [(call.text("0"), value) for value in call.positional[1:2]]
+    for name, value in entries:
+        _provide(call, namespace, name, value.value())
+    variables = (variable_of(name, value.types()) for name, value in entries if namespace == GLOBALS)
+    if known := tuple(filter(None, variables)):
+        call.emit(ContextRow(known, scope="global"))
 
 
 def _process_context(call: Call) -> None:
     processor, _ = handler_of(call.argument("@|0"))
-    for result in processor.results() if processor else ():
-        for name, value in _entries(result):
-            _provide(call, GLOBALS, name, value)
+    for name, value in returned_entries(processor) if processor else ():
+        _provide(call, GLOBALS, name, value.value())
     if processor and (variables := returned_variables(processor)):
         call.emit(ContextRow(tuple(variables), scope="global"))
-
-
-def _entries(table: Value) -> Iterator[tuple[str, Value]]:
-    if isinstance(table, Object) and table.call is not None and table.call.name == "dict":
-        table = table.call.keywords
-    for name, field in table.entries() if isinstance(table, Record) else ():
-        yield name, field.value()
 
 
 def _provide(call: Call, namespace: str, name: str, value: Value) -> None:

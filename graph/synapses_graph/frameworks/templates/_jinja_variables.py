@@ -17,8 +17,7 @@ _FILTERS_TAKING_ITEM = frozenset({"first", "last", "random", "min", "max"})
 _FILTERS_NAMING_MEMBER = frozenset({"dictsort", "dictsortreversed", "selectattr", "rejectattr", "groupby"})
 _BLOCKS_WITH_LOCALS = frozenset({"for", "with", "macro", "blocktrans", "blocktranslate", "trans"})
 _TAGS_WITHOUT_VARIABLES = frozenset({"load", "block", "endblock", "import", "from"})
-# Django's `request.user` and Flask-Login's `current_user` are the project's user.
-_USERS = (("request", "user"), ("current_user",), ("g", "user"))
+_HOLDERS = ("request", "g")  # What middleware puts on these, such as `request.user`, is named as a variable is.
 _MAX_TOKENS = 400
 
 
@@ -60,9 +59,10 @@ class JinjaVariables:
         start, index = self._locals.path_of(name), index + 1
         if not steps and tokens[index : index + 1] == ["("] and name not in self._locals:
             start = (f"{RESULT_OF}{GLOBALS}:{name}",)
-        if name not in self._locals:
-            user = next((user for user in _USERS if user == (name, *steps[: len(user) - 1])), ())
-            start, steps = ((*user, ALIAS + "user"), steps[len(user) - 1 :]) if user else (start, steps)
+        elif name in _HOLDERS and name not in self._locals and steps:
+            steps.insert(1, ALIAS + steps[0])
+        elif name == "current_user":
+            start += (ALIAS + "user",)
         while index + 1 < len(tokens) and name not in KEYWORDS:
             if tokens[index] == "." and is_name(tokens[index + 1]):
                 steps, index = [*steps, *tokens[index + 1].split(".")], index + 2

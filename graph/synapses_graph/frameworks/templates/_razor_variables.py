@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.frameworks.templates._variables import NOTHING, Locals, MemberPath, member_read
+from synapses_graph.frameworks.templates._variables import MAX_STEPS, NOTHING, Locals, MemberPath, member_read
 from synapses_graph.wiring.rows import DECLARED, ELEMENT, MemberPathRow, Row
 
 _TYPE = r"(?P<type>[\w.]++(?:<[\w.<>, ?]*>|\[\])?)\??"
@@ -53,7 +53,7 @@ def member_reads(text: str) -> Iterator[tuple[int, Row]]:
 
 def _steps(text: str, offset: int, known: Locals, path: MemberPath) -> MemberPath:
     """Add the members from an offset on to a path. A lambda that is passed to one of them is given the items."""
-    while step := _STEP.match(text, offset):
+    while len(path) < 2 * MAX_STEPS and (step := _STEP.match(text, offset)):
         member, offset = step["member"] or ELEMENT, step.end()
         if arguments := _ARGUMENTS.match(text, offset):
             offset = arguments.end()

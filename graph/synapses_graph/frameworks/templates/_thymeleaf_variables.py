@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.templates._markup import Attribute, Tag
-from synapses_graph.frameworks.templates._variables import NOTHING, Locals, MemberPath, member_read
+from synapses_graph.frameworks.templates._variables import MAX_STEPS, NOTHING, Locals, MemberPath, member_read
 from synapses_graph.wiring.rows import ELEMENT, ContextRow, RenderRow, Row, Variable
 
 _SELECTED = "#object"  # This local variable holds what `th:object` selects.
@@ -19,6 +19,7 @@ _VOID_ELEMENTS = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 )
 _MAX_DEPTH = 200
+_MAX_CALL_CHARS = 1000
 
 _Found = Iterator[tuple[int, Row]]  # Each row comes with its offset.
 
@@ -57,7 +58,7 @@ class ThymeleafVariables:
             if name := operand["name"]:
                 is_selected = expression[1] == "*" and _SELECTED in self._locals and name != _SELECTED
                 steps, position = [name] if is_selected else [], operand.end()
-                while step := _STEP.match(text, position, end):
+                while len(steps) <= MAX_STEPS and (step := _STEP.match(text, position, end)):
                     steps, position = [*steps, step[1] or step[2] or ELEMENT], step.end()
                 yield operand.start(), self._locals.path_of(_SELECTED if is_selected else name), tuple(steps)
 
@@ -74,14 +75,14 @@ class ThymeleafVariables:
         elif attribute == "with":
             for assignment in _ASSIGNMENT.finditer(text):
                 self._locals.bind(assignment[1], self._value(text[assignment.end() :]))
-        elif attribute == "fragment" and (call := _FRAGMENT_CALL.search(text)):
+        elif attribute == "fragment" and (call := _FRAGMENT_CALL.search(text[:_MAX_CALL_CHARS])):
             for position, name in enumerate(name.strip() for name in call[2].split(",")):
                 self._locals.bind(name, (f"{name}|{call[1]}:{position}",))
 
     def context(self, expression: str, fragment: RenderRow) -> ContextRow:
         """A fragment sees all the variables at the place where it is inserted, and its arguments."""
         variables = self._locals.variables()
-        call = _FRAGMENT_CALL.search(expression)
+        call = _FRAGMENT_CALL.search(expression[:_MAX_CALL_CHARS])
         for position, argument in enumerate(_ARGUMENT.findall(call[2]) if call else ()):
             named = _ASSIGNMENT.match(argument)
             name, value = (named[1], argument[named.end() :]) if named else (f"{call and call[1]}:{position}", argument)

@@ -6,7 +6,7 @@ from synapses_graph.wiring.rows import ALIAS, MemberPathRow, Variable
 
 MemberPath = tuple[str, ...]
 NOTHING: Final[MemberPath] = ("",)  # No variable has this name, so only a local's own name says what it holds.
-_MAX_STEPS = 24
+MAX_STEPS = 24
 _MAX_LOCALS = 60
 
 
@@ -27,7 +27,7 @@ class Locals:
 
     def bind(self, name: str, path: MemberPath) -> None:
         if len(self._visible) < _MAX_LOCALS or name in self._visible:
-            self._visible[name] = (*(path if len(path) < _MAX_STEPS else NOTHING), ALIAS + name)
+            self._visible[name] = (*(path if len(path) < MAX_STEPS else NOTHING), ALIAS + name)
 
     def __contains__(self, name: str) -> bool:
         return name in self._visible
@@ -41,6 +41,6 @@ class Locals:
 
 def member_read(start: MemberPath, steps: MemberPath) -> list[MemberPathRow]:
     """Return the row for members that are read from a variable, if any are."""
-    if len(steps) > _MAX_STEPS or not any(step.isidentifier() for step in steps):
+    if len(steps) > MAX_STEPS or not any(step.isidentifier() for step in steps):
         return []
     return [MemberPathRow((*start, *steps), len(start))]

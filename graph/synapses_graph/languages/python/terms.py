@@ -22,6 +22,7 @@ _APPENDING_METHODS = (b".append", b".extend", b".insert")
 _LIST_NAMES = ("patterns", "urls", "routes", "routers", "blueprints", "MIDDLEWARE")
 _is_case_with_url = re.compile(rb"url|path|endpoint|route|view|method|[\"']/").search
 _is_context_name = re.compile(r"\w*(?:context|ctx|data|kwargs|vars|variables)\w*").fullmatch
+_has_context_argument = re.compile(rb"[(,]\s*(?:ctx|context)\s*[,)]").search
 _has_route_name = re.compile(rb"""\(\s*["'][a-z_]+:[a-z][\w:-]+["']""").match
 
 
@@ -33,6 +34,7 @@ class PythonTerms(PythonTermValues):
         self._kind_of_callee = term_filters.callee_classifier(call_filter)
         self.keeps_types |= "context" in adapter.path
         self._known_calls: set[int] = set()  # These are the ids of the calls whose names a rule knows.
+        self._contexts: list[tuple[int, int]] = []  # A dictionary that is named as a context holds over these bytes.
         self._is_url_configuration = b"\nurlpatterns" in self.source
 
     def visit_definition_function(self, node: Node, _: Captures) -> None:
@@ -101,9 +103,18 @@ class PythonTerms(PythonTermValues):
         if call.id in self._known_calls or self._is_url_configuration:
             return True
         start, end = name.end_byte, call.end_byte
+        if self._contexts and self._passes_context(call, start, end):
+            return True
         if not self._router_names and not term_filters.may_have_wiring(self._lower_source, start, end):
             return False
         return super().is_worth_keeping(call, name) or bool(_has_route_name(self.source, start))
+
+    def _passes_context(self, call: Node, start: int, end: int) -> bool:
+        """A function that is given a context which was just built may render a template with it."""
+        if not _has_context_argument(self.source, start, end):
+            return False
+        is_built_here = (first <= start < last for first, last in self._contexts)
+        return any(is_built_here) and any(a.text in (b"ctx", b"context") for a in self.arguments(call))
 
     def _is_growing_list(self, target: Node, value: Node | None) -> bool:
         """A list is taken with what every branch adds to it. Otherwise each branch would double its values."""
@@ -123,6 +134,8 @@ class PythonTerms(PythonTermValues):
                 self.assign(text_of(target), lambda: UNKNOWN, node)
         elif is_name:
             name = self.adapter.source_text(target)
+            if name in ("ctx", "context") and value.type == "dictionary":
+                self._contexts.append((node.end_byte, self.adapter.scope.end))
             grows = name.endswith(_LIST_NAMES) and re.search(rf"(?<![\w.]){name}\b", text_of(value)) is not None
             may_be_router = self.function is None or is_call
             self.assign(name, partial(self.read, value), node, value if may_be_router else None, always_runs=grows)
