@@ -7,8 +7,9 @@ the text, at a fraction of what terms would cost, and `join/settings.py` ties th
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
+from operator import add
 from typing import Any, Final
 
 from synapses_graph.languages.facts import Definition
@@ -30,6 +31,7 @@ _HASH_TOKENS = rf"""(?P<comment>#.*|(?<![fF])(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)
 _SLASH_TOKENS = rf"(?P<comment>//.*|/\*(?s:.*?)(?:\*/|\Z))|`[^`]*`|{_STRING}"
 _FAMILIES_WITH_HASH_COMMENTS = ("python", "ruby", "bash")
 _MAX_BRACKETED_CHARS = 100_000
+_compiled = lru_cache(1000)(partial(re.compile, flags=re.MULTILINE))
 
 
 class ScannedFile:
@@ -42,14 +44,15 @@ class ScannedFile:
         self.name = path[len(self.folder) :].lower()
         self.is_test = definitions[0].is_test
         self.rows: list[Row] = []
+        self._bindings: set[BindingRow] = set()
         self._tokens = _HASH_TOKENS if family in _FAMILIES_WITH_HASH_COMMENTS else _SLASH_TOKENS
 
     def has(self, *parts: str) -> bool:
-        return any(part in self.text for part in parts)
+        return any(map(self.text.__contains__, parts))
 
     def find(self, pattern: str, span: tuple[int, int] | None = None) -> Iterator[re.Match[str]]:
         """A pattern is compiled on its first use, since most are for frameworks that a project does not have."""
-        return re.compile(pattern, re.MULTILINE).finditer(self.text, *span or (0, len(self.text)))
+        return _compiled(pattern).finditer(self.text, *span or (0, len(self.text)))
 
     def find_in_code(self, pattern: str, span: tuple[int, int] | None = None) -> Iterator[re.Match[str]]:
         return (found for found in self.find(pattern, span) if not self.is_in_comment(found.start()))
@@ -59,7 +62,7 @@ class ScannedFile:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        return list(accumulate(map(partial(add, 1), map(len, self.text.split("\n"))), initial=0))
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -90,8 +93,14 @@ class ScannedFile:
         return [bound for token in self.find(self._tokens) if token.lastgroup for bound in token.span()]
 
     def is_in_comment(self, offset: int) -> bool:
-        """A docstring counts as a comment."""
-        return bisect_right(self._comment_bounds, offset) % 2 == 1
+        """A docstring counts as a comment. Most places are settled without reading the file's tokens."""
+        text, line_start = self.text, self.text.rfind("\n", 0, offset) + 1
+        if self._tokens is _HASH_TOKENS:
+            is_in_quotes = text.count('"""', 0, offset) % 2 or text.count("'''", 0, offset) % 2
+            may_be = is_in_quotes or "#" in text[line_start:offset]
+        else:
+            may_be = "//" in text[line_start:offset] or text.rfind("/*", 0, offset) > text.rfind("*/", 0, offset)
+        return bool(may_be) and bisect_right(self._comment_bounds, offset) % 2 == 1
 
     @cached_property
     def _string_bounds(self) -> list[int]:
@@ -113,8 +122,13 @@ class ScannedFile:
         self.add_on_line(self.line_at(offset), namespace, key, role, **details)
 
     def add_on_line(self, line: int, namespace: str, key: str, role: Role, **details: Any) -> None:
-        details.setdefault("owner", self._owners[min(line, len(self._owners) - 1)])
-        self.rows.append(SettingRow(namespace, key, role, line=line, **details))
+        owner = details.setdefault("owner", self._owners[min(line, len(self._owners) - 1)])
+        is_in_test = self.definitions[owner].is_test and not self.is_test
+        self.rows.append(SettingRow(namespace, key, role, line=line, is_in_test=is_in_test, **details))
 
-    def bind(self, name: str, namespace: str, prefix: str = "", *, via: str = "") -> None:
-        self.rows.append(BindingRow(name, namespace, prefix, via))
+    def bind(self, name: str, namespace: str, prefix: str = "", *, via: str = "") -> bool:
+        """Return whether the binding is new."""
+        if is_new := (row := BindingRow(name, namespace, prefix, via)) not in self._bindings:
+            self._bindings.add(row)
+            self.rows.append(row)
+        return is_new

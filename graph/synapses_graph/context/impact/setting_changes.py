@@ -62,7 +62,9 @@ class SettingComparison:
                     is_uncertain = bool(is_shared) or not is_broken
                     breakage = Breakage(user, _removal(setting), why, confidence, set(), is_uncertain=is_uncertain)
                     breakages.setdefault((user.key, why), breakage).lines.add(place.row.line)
-        return list(breakages.values())
+        broken = {(item.user.key, line) for item in breakages.values() if not item.is_uncertain for line in item.lines}
+        kept = [b for b in breakages.values() if not b.is_uncertain or (b.user.key, min(b.lines)) not in broken]
+        return sorted(kept, key=lambda item: (not is_code(item.user.path), item.user.path, min(item.lines), item.why))
 
     def _places(self, setting: Setting, role: Role) -> tuple[list[Place], list[Place]]:
         """Return the places with one role that mean a setting, before the change and after it."""
