@@ -5,9 +5,9 @@ under the callee's name, and counts once that name is bound.
 """
 
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from synapses_graph.frameworks.settings._environment import UPPER_NAME, Rank
+from synapses_graph.frameworks.settings._environment import Rank
 from synapses_graph.languages.facts import Definition
 from synapses_graph.model import CALLABLE_KINDS, Confidence
 from synapses_graph.wiring.settings import ScannedFile
@@ -18,14 +18,18 @@ PASSED_NAME = (
     r"""(?P<passed>[A-Za-z_][\w.:]*)(?:\.(?:upper|toUpperCase|as_ref|c_str)\(\))?(?:\}["'`])?\s*(?:as [\w .]+)?[,)\]]"""
 )
 _CALLEE = re.compile(r"(?:(\w+)(?:\(\))?\s*(?:\??\.|::|->)\s*)?(\w+)!?(?:(?:::)?<[^()]*>|\[[\w.*]+\])?$")
-_UPPER_ARGUMENT = (
-    r"""\(\s*(?:(?P<first>[&*]?[\w.]+),\s*(?=["'][A-Z0-9]+_))?"""
-    rf"""["'](?P<name>{UPPER_NAME}|[A-Z]\w*__\w+)["']\s*[,)]"""
-)
+_OPENING = re.compile(r"\(\s*(?:([&*]?[\w.]+),\s*)?$")
+_ends_argument = re.compile(r"\s*[,)]").match
 _is_never_a_wrapper = re.compile(r"assert|expect|to[A-Z]|print|Equal|append$|startswith$|equals$|Error").match
 # So many types have a method of this name that the receiver must be named like the wrapper's class or file too.
 _is_common_method = re.compile(r"(?i)get|has|set|pop|read|load|fetch|find|lookup|value|str(?:ing)?|int|bool").fullmatch
 _MAX_WRAPPER_DEPTH = 4
+
+
+class WrittenCall(NamedTuple):
+    receiver: str
+    name: str
+    position: int  # This is the position of the string among the arguments.
 
 
 def callee_before(file: ScannedFile, offset: int) -> tuple[str, str]:
@@ -35,16 +39,18 @@ def callee_before(file: ScannedFile, offset: int) -> tuple[str, str]:
     return (found[1] or "", found[2]) if found else ("", "")
 
 
-def upper_case_arguments(file: ScannedFile) -> Iterator[tuple[re.Match[str], str, str]]:
-    for found in file.find(_UPPER_ARGUMENT):
-        receiver, name = callee_before(file, found.start())
-        if name and not _is_never_a_wrapper(name):
-            yield found, receiver, name
+def call_around(file: ScannedFile, string: re.Match[str]) -> WrittenCall | None:
+    """Return the call that has a string as its first argument, or as its second if it has several words."""
+    before = file.before(string.start(), 60)
+    opening = _OPENING.match(before, max(before.rfind("("), 0)) if _ends_argument(file.text, string.end()) else None
+    if opening is None or (opening[1] and "_" not in string[0]):
+        return None
+    receiver, name = callee_before(file, string.start() - len(opening[0]))
+    return WrittenCall(receiver, name, 1 if opening[1] else 0) if name and not _is_never_a_wrapper(name) else None
 
 
-def add_possible_wrapper_call(file: ScannedFile, found: re.Match[str], receiver: str, name: str) -> None:
-    via = _function_binding(file, receiver, name, 1 if found["first"] else 0)
-    file.add(found.start("name"), "", found["name"], via=via, rank=Rank.READ, confidence=Confidence.LIKELY)
+def add_possible_wrapper_call(file: ScannedFile, offset: int, key: str, call: WrittenCall) -> None:
+    file.add(offset, "", key, via=_function_binding(file, *call), rank=Rank.READ, confidence=Confidence.LIKELY)
 
 
 def constant_binding(file: ScannedFile, name: str) -> str:
@@ -72,9 +78,9 @@ def bind_passed_name(file: ScannedFile, found: re.Match[str], namespace: str, pr
     else:
         stems = (file.name.partition(".")[0], file.folder.rstrip("/").rpartition("/")[2])
         name, owners = function.name, {function.qualified_name.rpartition(".")[0], *stems}
-    for binding in sorted({_function_binding(file, owner, name, position) for owner in owners}):
-        file.bind(binding, namespace, prefix)
-    if depth < _MAX_WRAPPER_DEPTH and not _is_common_method(name):
+    bindings = sorted({_function_binding(file, owner, name, position) for owner in owners})
+    are_new = [file.bind(binding, namespace, prefix) for binding in bindings]
+    if any(are_new) and depth < _MAX_WRAPPER_DEPTH and not _is_common_method(name):
         skipped = r"[^,()]+,\s*" * position
         for call in file.find(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?:::<\w+>)?\(\s*{skipped}{PASSED_NAME}"):
             if file.definition_at(call.start()).name != function.name:

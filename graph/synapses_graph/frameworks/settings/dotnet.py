@@ -23,13 +23,14 @@ _STEP = re.compile(
     r"\s*[?!]?(?:\.\s*(?P<method>Get(?:Required)?(?:Section|Value|ConnectionString)|BindConfiguration|Bind)"
     rf'(?:<[^()]*>)?\(|\[)\s*(?:"(?P<key>{_KEY})"|nameof\((?P<named>\w+)\)|(?P<constant>(?:\w+\.)*[A-Z]\w*))\s*(?:[)\]]|,[^()]*\))?'
 )
+_WORDS_OF_READS = ("uration[", "onfig[", "Section(", "Value(", "Value<", "ConnectionString(", ".Bind", "Configure<")
 _BOUND_TYPE = re.compile(r"(?:Configure|AddOptions\w*|\.Get)<([\w.]+)>")
 _is_section_constant = re.compile(r"(?i)section|config|key|name|position|path|settings|options").search
 
 
 def _scan(file: ScannedFile) -> None:
     if file.family == "c#":
-        bound = _add_reads(file) if file.has("onfig") else set()
+        bound = _add_reads(file) if "onfig" in file.text and file.has(*_WORDS_OF_READS) else set()
         _add_constants(file)
         add_fields_of_options(file, ":", str.lower, bound)
         # Tests and hosts set keys in a dictionary or by a call.
@@ -50,7 +51,7 @@ def _add_reads(file: ScannedFile) -> set[str]:
     """Follow each chain of sections, also through variables. Return the classes that are bound to one."""
     sections: dict[str, tuple[str, str]] = {}  # It maps a variable to a constant's binding and the keys after it.
     bound, done = set[str](), 0
-    for start in file.find(r"(\w+)(?:\(\))?(?=\s*[?!]?(?:\.\s*(?:Get|Bind)|\[))|\)(?=\s*\.BindConfiguration)"):
+    for start in file.find(r"\b(\w++)(?:\(\))?(?=\s*[?!]?(?:\.\s*(?:Get|Bind)|\[))|\)(?=\s*\.BindConfiguration)"):
         via, prefix = sections.get(start[1], ("", ""))
         is_root = not start[1] or re.search(r"(?i)(?:config(?:uration)?(?:root)?|^cfg)$", start[1])
         if start.start() < done or not (is_root or start[1] in sections) or file.is_in_comment(start.start()):

@@ -7,8 +7,8 @@ from synapses_graph.frameworks.settings._wrappers import (
     PASSED_NAME,
     add_possible_wrapper_call,
     bind_passed_name,
+    call_around,
     constant_binding,
-    upper_case_arguments,
 )
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import Role
@@ -18,7 +18,10 @@ _JS_ENVIRONMENT = r"(?:process|import\.meta|Bun)\.env"
 _C_ACCESSORS = r"(?:secure_get|get|set|unset)env\("
 # For each family: the words of which a file must have one, and what is written before a variable's name.
 _ACCESSORS = {
-    "python": (("environ", "env("), r"os\.(?:environ(?:\[|\.(?:get|pop|setdefault)\()|(?:get|put|unset)env\()"),
+    "python": (
+        ("environ", "env(", " env.", "decouple", "starlette.config"),
+        r"os\.(?:environ(?:\[|\.(?:get|pop|setdefault)\()|(?:get|put|unset)env\()",
+    ),
     "typescript": ((".env",), rf"{_JS_ENVIRONMENT}(?:\?\.)?\[|(?:Deno|Netlify)\.env\.(?:get|has|set|delete)\("),
     "go": (("env(", "Env("), r"(?:os|syscall)\.(?:Getenv|LookupEnv|Setenv|Unsetenv)\(|\.Setenv\("),
     "java": (
@@ -34,28 +37,40 @@ _ACCESSORS = {
     "swift": (("nvironment",), r"\.environment\[|Environment\.get\("),
 }
 _ARGUMENT = rf"""\s*(?:["'`](?P<name>{NAME})["'`](?=\s*[,)\]])|{PASSED_NAME})"""
-_is_setter = re.compile(r"(?i)set|put|remove|delete|delenv|stub|with|pop").search
+_is_setter = re.compile(r"(?i)\b(?:(?:un)?set|put|remove|del|stub|with|pop)").search
 _is_assigned = re.compile(r"""["'`]?\]?\s*(?:\|\||\?\?)?=(?![=>])""").match
 _ENVIRONMENT_WORDS = frozenset(("env", "envs", "environ", "environment", "getenv", "setenv", "delenv", "unsetenv"))
-_CONSTANT = r"""= ?["'](?P<name>[A-Z][A-Z0-9]*_[A-Z0-9_]+)["']\s*(?:[;,]|$|//|#)"""
-_CONSTANT_NAME = re.compile(r"(\w+)(?: string|: ?[\w&'\[\] ]+|\[\])?\s*:?$")
+_UPPER_STRING = r"[A-Z](?:[A-Z0-9_]+|[a-z][^\W_]*__\w+)"
+_CONSTANT = re.compile(r"\b(\w+)(?: string|: ?[\w&'\[\] ]+|\[\])?\s*:?= ?$")
+_ends_statement = re.compile(r"[ \t]*(?:[;,\r\n#]|//|$)").match
 
 
 def _scan(file: ScannedFile) -> None:
     if file.family not in _ACCESSORS:
         return
     found_names = _add_accesses(file)
-    for found, receiver, name in upper_case_arguments(file):
-        if found.start("name") in found_names:
-            continue
-        add_possible_wrapper_call(file, found, receiver, name)
-        if _speaks_of_environment(name) or receiver.lower() in ("env", "envs"):
-            add_if_known(file, found.start("name"), found["name"], Role.SETS if _is_setter(name) else Role.READS)
-    _add_constants(file)
+    for found in (found for quote in "\"'" for found in file.find(f"{quote}({_UPPER_STRING}){quote}")):
+        if found.start(1) not in found_names:
+            _add_string(file, found)
     if file.family == "typescript" and file.has("env", "Env"):
         _add_properties(file)
     elif file.family == "python" and file.has("env"):
         _add_python_forms(file)
+
+
+def _add_string(file: ScannedFile, found: re.Match[str]) -> None:
+    """Note a string in upper case that is an argument or a constant's value, since it may reach an accessor."""
+    offset, name = found.start(1), found[1]
+    if call := call_around(file, found):
+        add_possible_wrapper_call(file, offset, name, call)
+        if _speaks_of_environment(call.name) or call.receiver.lower() in ("env", "envs"):
+            add_if_known(file, offset, name, Role.SETS if _is_setter(call.name) else Role.READS)
+    elif "_" in name and _ends_statement(file.text, found.end()):
+        before = file.before(found.start(), 100).rpartition("\n")[2]
+        if before.endswith(("=", "= ")) and (constant := _CONSTANT.search(before)):
+            file.add(offset, "", name, via=constant_binding(file, constant[1]), rank=Rank.READ)
+            if _speaks_of_environment(constant[1]):
+                add_if_known(file, offset, name)
 
 
 def _speaks_of_environment(name: str) -> bool:
@@ -70,7 +85,7 @@ def _add_accesses(file: ScannedFile) -> set[int]:
     """Return the offsets of the names."""
     words, accessors = _ACCESSORS[file.family]
     offsets: set[int] = set()
-    if not file.has(*words, "config("):
+    if not file.has(*words):
         return offsets
     for found in file.find_in_code(rf"(?P<accessor>{accessors}{_imported_accessors(file)}){_ARGUMENT}"):
         if found[0][0] != "." and re.match(r"\w", file.before(found.start(), 1)):
@@ -99,15 +114,6 @@ def _imported_accessors(file: ScannedFile) -> str:
     return accessors
 
 
-def _add_constants(file: ScannedFile) -> None:
-    for found in file.find(_CONSTANT):
-        if constant := _CONSTANT_NAME.search(file.before(found.start(), 100).rpartition("\n")[2]):
-            via = constant_binding(file, constant[1])
-            file.add(found.start("name"), "", found["name"], via=via, rank=Rank.READ)
-            if _speaks_of_environment(constant[1]):
-                add_if_known(file, found.start("name"), found["name"])
-
-
 def _add_properties(file: ScannedFile) -> None:
     """Read `process.env.PORT`. Any other object that is called `env` is taken for a checked copy of it."""
     is_sveltekit = "$env/dynamic/" in file.text
@@ -125,7 +131,7 @@ def _add_properties(file: ScannedFile) -> None:
     for found in file.find_in_code(r"\}(?:\s*:\s*\w+)?\s*(?:=\s*([\w.]*[eE]nv)\b(?![.\[(])|from\s*[\"']\$env/static/)"):
         is_sure = not found[1] or re.fullmatch(_JS_ENVIRONMENT, found[1])
         span = file.text.rfind("{", 0, found.start()), found.start()
-        for name_found in file.find(rf"[{{,]\s*(?://.*\s*)*({UPPER_NAME})\b", span):
+        for name_found in file.find(rf"[{{,]\s*(?://.*\n\s*)*({UPPER_NAME})\b", span):
             (add_variable if is_sure else add_if_known)(file, name_found.start(1), name_found[1])
 
 

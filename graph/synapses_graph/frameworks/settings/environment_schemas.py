@@ -17,10 +17,11 @@ _SETTING_TABLES = {
     "typescript": r"[eE]nv\s*[:=]\s*\{|Object\.assign\((?=process\.env)|[wW]ithEnv\w*\(",
     "python": r"""\.dict\((?=\s*["']?os\.environ)|environ\.update\(|env\s*=\s*(?:\{|dict\()""",
 }
+_WORDS_OF_TABLES = {"typescript": ("env", "Env"), "python": ("os.environ", "Env(", "env=", "env =")}
 
 
 def _scan(file: ScannedFile) -> None:
-    if file.family in _SETTING_TABLES and file.has("env", "Env"):
+    if file.family in _SETTING_TABLES and file.has(*_WORDS_OF_TABLES[file.family]):
         for found in file.find(_SETTING_TABLES[file.family]):
             for key in file.find(_KEY, _inside(file, found)):
                 add_if_known(file, key.start(1), key[1], Role.SETS)

@@ -14,9 +14,7 @@ _ALIASES = r"""\b(?:validation_alias|alias|env)\s*=\s*(?:["']\w+["']|(?:AliasCho
 
 
 def _scan(file: ScannedFile) -> None:
-    if file.family != "python" or not file.has("Settings)", "Settings,", "Config)", "Configuration)"):
-        return
-    for definition in file.definitions:
+    for definition in file.definitions if file.family == "python" else ():
         if definition.kind is SymbolKind.CLASS and (base := _BASE.search(definition.signature)):
             _add_class(file, definition, "" if base[1] == "BaseSettings" else f"pydantic {base[1]}")
 

@@ -13,10 +13,11 @@ from synapses_graph.wiring.settings import PYTHON, ScannedFile
 
 _IMPORT = r"from django\.conf import (?:\([^)]*?|[^\n(]*?)\bsettings\b(?: as (\w+))?"
 _ARGUMENT = rf"""\s*(?:["'](?P<name>{UPPER_NAME})["']|{PASSED_NAME})"""
-_KEYWORD = rf"""[(,{{]\s*(?:#.*\s*)*(?:({UPPER_NAME})\s*=(?!=)|["']({UPPER_NAME})["']\s*:)"""
+_KEYWORD = rf"""[(,{{]\s*(?:#.*\n\s*)*(?:({UPPER_NAME})\s*=(?!=)|["']({UPPER_NAME})["']\s*:)"""
 _is_assigned = re.compile(r"""["']?\]?\s*=(?!=)""").match
 # `app.config` and `current_app.config` are Flask's. Any other `config` may be a plain dictionary.
 _is_application = re.compile(r"(?:app|application)\.$").search
+_takes_name = re.compile(r"(?:(getattr|hasattr)|setattr|delattr|patch\.object)\(\s*$").search
 
 
 def _scan(file: ScannedFile) -> None:
@@ -25,7 +26,7 @@ def _scan(file: ScannedFile) -> None:
         if not names:  # A module that reads Django's settings has an application's defaults, and is not one of them.
             _add_definitions(file)
         _add_django_uses(file, names)
-        if "config" in file.text:
+        if file.has("config[", "config.", "app.config"):
             _add_flask_uses(file)
     elif file.family == "text" and file.name.endswith((".html", ".txt", ".j2", ".jinja", ".jinja2")):
         for tag in file.find(r"\{[{%].*?[%}]\}") if file.has("settings.", "config.", "config[") else ():
@@ -58,9 +59,11 @@ def _add_django_uses(file: ScannedFile, names: list[str]) -> None:
         for found in file.find_in_code(rf"{name}(?<!\w{name})\.({UPPER_NAME})\b"):
             if (before := file.before(found.start(), 5))[-1:] != "." or before == "conf.":
                 _add_use(file, found.start(1), found[1], is_set=bool(_is_assigned(file.text, found.end())))
-        for found in file.find_in_code(rf"(?:attr|patch\.object)\(\s*{name},{_ARGUMENT}"):
+        for found in file.find_in_code(rf"{name},{_ARGUMENT}"):
+            if (call := _takes_name(file.before(found.start(), 40))) is None:
+                continue
             if found["name"]:
-                _add_use(file, found.start("name"), found["name"], is_set=file.before(found.start(), 3) not in "gethas")
+                _add_use(file, found.start("name"), found["name"], is_set=not call[1])
             else:
                 bind_passed_name(file, found, PYTHON)
     for found in file.find(r"settings(?:\.configure)?\("):
@@ -100,9 +103,10 @@ def _add_keywords(file: ScannedFile, opening: int, rank: int = 0) -> None:
     """Add a call's keywords, or the keys of the one dictionary that it is given. Keys in their values are data."""
     start, end = file.bracketed(opening)
     is_dictionary = file.text[start:end].lstrip(" \n*").startswith("{")
+    depth, counted = 0, opening
     for found in file.find(_KEYWORD, (opening, end)):
-        written = file.text[opening : found.end()]
-        depth = sum(map(written.count, "([{")) - sum(map(written.count, ")]}"))
+        written, counted = file.text[counted : found.end()], found.end()
+        depth += sum(map(written.count, "([{")) - sum(map(written.count, ")]}"))
         if depth == 1 + is_dictionary:
             _add_use(file, found.end() - 1, found[1] or found[2], is_set=True, rank=rank)
 

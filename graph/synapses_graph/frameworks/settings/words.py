@@ -16,7 +16,7 @@ _is_configuration = re.compile(
 # These say what a name once was, so a rename leaves them as they are.
 _is_history = re.compile(r"(?i)(?:^|/)(?:change(?:log|s)|history|news|release(?:s|.?notes)|versioned_docs)\b").search
 # Markdown may escape an underscore. Two underscores separate the parts of a key, in any case.
-_WORD = r"[A-Z](?<!\\f.)(?:[A-Z0-9]+(?:\\?_\w*)*(?![a-z])|[a-zA-Z0-9]*__\w+|_\w+)"
+_WORD = r"[A-Z](?<!\\f.)(?:[A-Z0-9]+(?:\\?_\w*+)*+(?![A-Za-z0-9])|[a-zA-Z0-9]*__\w+|_\w+)"
 _is_word_start = re.compile(r"(?:^|[^\w]|\\f[BI]|-[De])$").search
 # A name of one word, such as `PORT`, must be marked as a name.
 _is_marked = re.compile(r"(?:\$\{?|`|<code>|\\fB|\n\.B[RI]? |name: |\benv\.|\n#+ |\*\*|\n(?:ARG|ENV) |\n\| *)$").search
@@ -51,14 +51,15 @@ def _scan(file: ScannedFile) -> None:
 def _add_remarks_in_code(file: ScannedFile) -> None:
     """Where a file reads a variable, its comments and its messages mean that one by the name."""
     rows = [row for row in file.rows if type(row) is SettingRow and row.namespace in (ENVIRONMENT, "")]
-    names = {row.key for row in rows if "_" in row.key and row.key.isupper() and file.text.count(row.key) > 1}
     seen = {(row.line, row.key) for row in rows}
-    for found in file.find(_WORD) if names else ():
-        if found[0] in names and _is_word_start(file.before(found.start(), 1)):
-            is_sentence = " " in (file.before(found.start(), 1), file.text[found.end() : found.end() + 1])
-            is_remark = file.is_in_comment(found.start()) or (is_sentence and file.is_in_string(found.start()))
-            if is_remark and (file.line_at(found.start()), found[0]) not in seen:
-                add_if_known(file, found.start(), found[0], Role.NAMES)
+    for name in sorted({row.key for row in rows if "_" in row.key and row.key.isupper()}):
+        start = -1
+        while (start := file.text.find(name, start + 1)) >= 0:
+            around = file.before(start, 1) + file.text[start + len(name) : start + len(name) + 1]
+            if (file.line_at(start), name) not in seen and not re.search(r"\w", around):
+                seen.add((file.line_at(start), name))
+                if file.is_in_comment(start) or (" " in around and file.is_in_string(start)):
+                    add_if_known(file, start, name, Role.NAMES)
 
 
 FRAMEWORK = Framework(name="Names in text", scan_settings=_scan)
