@@ -170,12 +170,10 @@ class JavaExtractor(BlockExtractor):
 
     def on_method(self, node: Node, _: Captures) -> None:
         draft = self.define_function(node, self.name_node(node), f"{text_of(self.name_node(node))}()")
-        self._names.method(node)
+        self._names.method(node, is_abstract=(is_abstract := self.body(node) is None))
         # A framework goes by these names if it implements the method, or evaluates `#name` in an annotation.
-        modifiers_end = (node.child(0) or node).end_byte
-        if draft.parameters and (
-            self.body(node) is None or self.source.find(b"#", node.start_byte, modifiers_end) >= 0
-        ):
+        has_expression = self.source.find(b"#", node.start_byte, self.name_start_bytes[draft.ordinal]) >= 0
+        if draft.parameters and (is_abstract or has_expression):
             draft.arguments = dict(zip(map(_parameter_name, self.parameters(node)), draft.parameters, strict=True))
 
     def on_constructor(self, node: Node, _: Captures) -> None:
@@ -317,10 +315,11 @@ class JavaExtractor(BlockExtractor):
         node = self.callee_node(call)
         if node is None or call.type == "object_creation_expression":
             return self.lower(node)
-        name = node.text or b""
-        if call.type == "explicit_constructor_invocation" or name in (LATE_THIS, LATE_SUPER):
-            return self.this_type() if name in (b"this", LATE_THIS) else self.super_type()
-        key, receiver = f"{name.decode(errors='replace')}()", child(call, "object")
+        if (name := text_of(node)) in ("this", LATE_THIS):
+            return self.this_type()
+        if name in ("super", LATE_SUPER):
+            return self.super_type()
+        key, receiver = f"{name}()", child(call, "object")
         return self.table.member(self.lower(receiver), key) if receiver else self.lookup(key)
 
     def lower_method_reference(self, node: Node) -> int:

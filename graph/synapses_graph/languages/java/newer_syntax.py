@@ -5,7 +5,7 @@ import re
 from synapses_graph.languages.grammar import blank_out
 
 # A constructor may run statements before `super(...)`. The grammar accepts a call of a method with these names there.
-LATE_SUPER, LATE_THIS = b"$uper", b"$his"
+LATE_SUPER, LATE_THIS = "$uper", "$his"
 
 _STRING_OR_COMMENT = re.compile(
     rb'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'|//[^\n]*|/\*.*?\*/', re.DOTALL

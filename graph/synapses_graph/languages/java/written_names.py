@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 _INJECTS = ("Autowired", "Inject", "Resource", "Bean")
 _COMPONENT = re.compile(r"Component|Service|Repository|Controller|Configuration|Advice|Application")
+_SUGGESTS_INJECTION = re.compile(rf"@[\w.]*?(?:{'|'.join(_INJECTS)}|{_COMPONENT.pattern})".encode())
 _GENERATES_CONSTRUCTOR = ("RequiredArgsConstructor", "AllArgsConstructor")
 _QUALIFIERS = (("Qualifier", "value"), ("Named", "value"), ("Resource", "name"))
 _MAX_CONSUMER_STEPS = 4
@@ -43,21 +44,23 @@ _CALL_FORMS = ("string", "first", "path", "passed", "value")
 
 
 @cache
-def _methods_among(places: frozenset[str]) -> frozenset[bytes]:
-    return frozenset(place.partition("(")[0].encode() for place in places if place.endswith(")"))
+def _names_in(places: frozenset[str]) -> frozenset[bytes]:
+    """Return the methods and annotations that the places name, by which most nodes are rejected."""
+    return frozenset(re.split(r"[(.]", place.removeprefix("@"))[0].encode() for place in places)
 
 
 class NameRecorder:
     def __init__(self, adapter: "JavaExtractor", places: frozenset[str]) -> None:
         self._adapter = adapter
         self._places = places
-        self._methods = _methods_among(places)
+        self._names = _names_in(places)
+        self._may_inject = bool(_SUGGESTS_INJECTION.search(adapter.source))
         self._add = adapter.add_written_name
         self._query_end = 0
 
     def annotation(self, node: Node) -> None:
         adapter, name = self._adapter, child(node, "name")
-        if name is None:
+        if name is None or (name.text or b"").rpartition(b".")[2] not in self._names:
             return
         place, declaration = f"@{text_of(name).rpartition('.')[2]}", nth_parent(node, 2)
         symbol = partial(adapter.table.symbol, adapter.owner.ordinal)
@@ -80,7 +83,7 @@ class NameRecorder:
 
     def call(self, call: Node) -> None:
         name = call.child_by_field_name("name")
-        if name is None or name.text not in self._methods or not (arguments := self._adapter.arguments(call)):
+        if name is None or name.text not in self._names or not (arguments := self._adapter.arguments(call)):
             return
         receiver: Node | LazyExpr = child(call, "object") or self._adapter.this
         strings = [argument for argument in arguments if argument.type == "string_literal"]
@@ -107,19 +110,24 @@ class NameRecorder:
         if receiver is not None:
             self._add(last, ".".join(names), place, receiver)
 
-    def method(self, node: Node) -> None:
-        adapter, annotations, name = self._adapter, Annotations(node), self._adapter.name_node(node)
-        written, symbol = adapter.owner.definition.name, partial(adapter.table.symbol, adapter.owner.ordinal)
-        if f"def {written}" in self._places:
-            self._add(name, "", f"def {written}", symbol)
-        if adapter.body(node) is None and not any(name.endswith(("Query", "Procedure")) for name in annotations):
-            self._add(name, written, "abstract method", symbol)
+    def method(self, node: Node, *, is_abstract: bool = False) -> None:
+        adapter, written = self._adapter, self._adapter.owner.definition.name
+        is_named = f"def {written}" in self._places
+        if not (is_named or is_abstract or self._may_inject):
+            return
+        annotations, symbol = Annotations(node), partial(adapter.table.symbol, adapter.owner.ordinal)
+        if is_named:
+            self._add(adapter.name_node(node), "", f"def {written}", symbol)
+        if is_abstract and not any(name.endswith(("Query", "Procedure")) for name in annotations):
+            self._add(adapter.name_node(node), written, "abstract method", symbol)
         is_constructor = node.type == "constructor_declaration"
         if any(name in annotations for name in _INJECTS) or (is_constructor and _is_component(nth_parent(node, 2))):
             for parameter in children_of_type(child(node, "parameters"), "formal_parameter"):
                 self._add_injection(parameter, adapter.name_node(parameter), Annotations(parameter))
 
     def field(self, node: Node, name: Node, *, is_initialized: bool) -> None:
+        if not self._may_inject:
+            return
         annotations = Annotations(node)
         is_injected = any(name in annotations for name in _INJECTS)
         if not is_injected and not is_initialized and annotations.has_keyword("final"):
