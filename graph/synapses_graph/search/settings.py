@@ -9,6 +9,7 @@ from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 _PLACEHOLDER = re.compile(r"\{+[^{}]*\}+|%(?:\[\d\]|\d\$)?[a-z]|<[^<>]*>")
 _QUOTATION = re.compile(r"""["“`]([^"“”`]+)["”`]|(?<!\w)['\u2018](.+?)['\u2019](?!\w)""")
 _KEY = re.compile(r"(?<![\w.:/-])\w+(?:[.:-]\w+)+")
+_STRING = re.compile(r"""["'][^"']*["']""")
 _WORD = re.compile(r"\w+")
 # A shorter text, such as "Add user", counts only where it is quoted or is the whole query.
 _MIN_UNQUOTED_WORDS = 4
@@ -61,6 +62,14 @@ def settings_read_into(graph: Graph, symbol: Symbol) -> list[Symbol]:
     used = graph.symbols(sorted({edge.target for edge in edges}))
     name = _letters(symbol.name)
     return [s for s in used if s.kind is SymbolKind.SETTING and name and _letters(s.name).endswith(name)]
+
+
+def fields_bound_to(graph: Graph, setting: Symbol) -> list[Symbol]:
+    """Return the fields that get a setting by their own name, with no string. They are renamed with it."""
+    users = users_of_setting(graph, setting) if setting.kind is SymbolKind.SETTING else []
+    fields = [user for user, line in users if line == user.name_line and setting in settings_read_into(graph, user)]
+    strings = (_STRING.findall(graph.lines(field.file_id)[field.name_line - 1]) for field in fields)
+    return [f for f, found in zip(fields, strings, strict=True) if _letters(f.name) not in _letters("".join(found))]
 
 
 def _letters(name: str) -> str:

@@ -25,7 +25,7 @@ from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 from synapses_graph.search import lookup
-from synapses_graph.search.settings import keys_in_section, settings_read_into
+from synapses_graph.search.settings import fields_bound_to, keys_in_section, settings_read_into
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
 from synapses_graph.sources.text import BINARY_REASON
@@ -157,7 +157,7 @@ def _requested_symbols(graph: Graph, root: Path, request: ImpactRequest) -> list
     for written in request.symbols:
         look_up = _files_under if _is_folder(graph, root, written) else lookup.find_symbols
         symbols += lookup.without_tests_and_locals(look_up(graph, root, written))
-    symbols += [setting for symbol in symbols for setting in settings_read_into(graph, symbol)]
+    symbols += [other for s in symbols for other in (*settings_read_into(graph, s), *fields_bound_to(graph, s))]
     return list(dict.fromkeys(symbols + [file for path in request.files for file in _files_under(graph, root, path)]))
 
 
