@@ -269,7 +269,7 @@ class Cursor { public bool MoveNext() => true; public Money Current { get; } }
 #- Use.cs
 class Use {
   async Task<Result<Money>> Run(Money a, Money b, Purse purse, int n) {
-    _ = 2 * -a == null;
+    _ = 2 * -a == b;
     // ^ references Money.cs::Money.operator *, Money.cs::Money.operator -, Money.cs::Money.operator ==
     a += b; a -= b;
     // ^ references Money.cs::Money.operator +, Money.cs::Money.operator -=

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from synapses_graph.frameworks.csharp import _names
 from synapses_graph.frameworks.csharp._names import project_class, strings
@@ -39,7 +40,7 @@ def _table_rows(resolver: Resolver, entity: TypeOrInstance | None, table: str) -
 def _read_sets(file: SourceFile) -> None:
     """By default, a table has the name of the context's property."""
     resolver, loaded = file.evaluator.resolver, file.evaluator.file
-    if not any(name == "DbSet" for _, name, _, _ in loaded.outline.expressions):
+    if "DbSet" not in map(itemgetter(1), loaded.outline.expressions):
         return
     for ordinal, declaration in enumerate(loaded.outline.declarations):
         values = resolver.members.result_of(Variable(loaded.entity(ordinal))) if declaration.is_property else ()

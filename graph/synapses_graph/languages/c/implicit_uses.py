@@ -7,13 +7,10 @@ from tree_sitter import Node
 from synapses_graph.languages.c.values import read_declarator
 from synapses_graph.languages.c.variables import CVariables
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import NULL_TYPE
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 from synapses_graph.model import EdgeKind
 
-_SIGN_BY_WORD = {"not": "!", "and": "&&", "or": "||", "not_eq": "!=", "bitand": "&", "bitor": "|", "compl": "~"}
-_LOGICAL_SIGNS = ("!", "&&", "||")
 # Only a value that is written in one of these ways can be an object that a conversion operator takes.
 _CONVERTIBLE_NODES = frozenset(
     {"identifier", "field_expression", "call_expression", "subscript_expression", "pointer_expression"}
@@ -56,7 +53,9 @@ class CImplicitUses(CVariables):
 
     def _use_operator(self, at: Node, sign: str, operands: list[Node], *, is_postfix: bool = False) -> None:
         def operator() -> int:
-            rows = [self.table.builtin_instance(NULL_TYPE) if n.type == "null" else self.lower(n) for n in operands]
+            if not operands or not (sign in ("*", "<<") or self._may_be_project_object(self.lower(operands[0]))):
+                return UNKNOWN  # Only these two operators are often defined for a built-in type on the left.
+            rows = list(map(self.lower, operands))
             rows += [self.table.builtin_instance("Int")] if is_postfix else []
             return self.operator_call(f"operator{sign}", *rows)
 
@@ -64,12 +63,8 @@ class CImplicitUses(CVariables):
 
     def on_operation(self, node: Node, _: Captures) -> None:
         operator = child(node, "operator") or node
-        sign = _SIGN_BY_WORD.get(operator.type, operator.type)
-        operands = subnodes(node)
-        if sign in _LOGICAL_SIGNS:
-            for operand in operands:
-                self.on_condition(operand, {})
-        elif sign == "=" and operands:
+        sign, operands = "!=" if operator.type == "not_eq" else operator.type, subnodes(node)
+        if sign == "=" and operands and operands[-1].type != "call_expression":
             self._use_conversion(operands[-1], partial(self.lower, operands[0]))
         is_postfix = node.type == "update_expression" and operator.start_byte > node.start_byte
         self._use_operator(operator, sign, operands, is_postfix=is_postfix)

@@ -1,6 +1,5 @@
 """Record the uses that C# makes without naming them: operators, indexers, conversions, disposal and iteration."""
 
-import re
 from functools import partial
 
 from tree_sitter import Node
@@ -12,11 +11,10 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind
 
-_CAPITALIZED_ARGUMENT = re.compile(rb"(?<!nameof\()[A-Z]\w*[,)]").match
-# Such a value has the expected type already, or no type of its own.
-_NEVER_CONVERTED = frozenset(
-    {"null_literal", "default_expression", "implicit_object_creation_expression", "collection_expression"}
-    | {"lambda_expression", "anonymous_method_expression", "initializer_expression", "throw_expression"}
+# Other values nearly always have the expected type already, or have no type of their own.
+_CONVERTIBLE_NODES = frozenset(
+    {"identifier", "member_access_expression", "invocation_expression", "object_creation_expression", "this"}
+    | {"string_literal", "integer_literal", "real_literal", "await_expression", "interpolated_string_expression"}
 )
 
 
@@ -25,20 +23,24 @@ class CSharpImplicitUses(CSharpVariables):
         self.use(EdgeKind.REFERENCES, at, lambda: self.implicit_method(name, receiver(), *[UNKNOWN] * count))
 
     def _use_operator(self, at: Node, name: str, operands: list[Node]) -> None:
-        self.use(EdgeKind.REFERENCES, at, lambda: self.operator_call(name, *map(self._operand, operands)))
+        def operator() -> int:
+            if name != "operator *" and not self._may_be_project_object(self.lower(operands[0])):
+                return UNKNOWN  # Other operators are seldom defined for a built-in type on the left.
+            return self.operator_call(name, *map(self._operand, operands))
+
+        self.use(EdgeKind.REFERENCES, at, operator)
 
     def _operand(self, node: Node) -> int:
         return self.table.builtin_instance(NULL_TYPE) if node.type == "null_literal" else self.lower(node)
 
     def on_operation(self, node: Node, _: Captures) -> None:
         parts = node.children
-        operator = next((part for part in parts if not part.is_named), node)
-        self._use_operator(operator, f"operator {operator.type}", subnodes(node))
+        operator = parts[0] if node.type.startswith("prefix") else parts[1]
+        operands = [part for part in parts if part is not operator]
+        self._use_operator(operator, f"operator {operator.type}", operands)
 
     def on_assignment(self, node: Node, _: Captures) -> None:
-        left, operator, right = child(node, "left"), child(node, "operator"), child(node, "right")
-        if left is None or operator is None or right is None:
-            return
+        left, operator, *_others, right = node.children
         if operator.type not in ("=", "??="):
             self._use_operator(operator, f"operator {operator.type}", [left, right])
         elif left.type in ("tuple_expression", "declaration_expression"):
@@ -65,7 +67,7 @@ class CSharpImplicitUses(CSharpVariables):
         return self.lower(self.conditional_receiver(binding))
 
     def _use_conversion(self, value: Node, expected: LazyExpr) -> None:
-        if value.type not in _NEVER_CONVERTED:
+        if value.type in _CONVERTIBLE_NODES:
             self.use(EdgeKind.REFERENCES, value, lambda: self.conversion(self.lower(value), expected()))
 
     def on_cast(self, node: Node, _: Captures) -> None:
@@ -81,21 +83,14 @@ class CSharpImplicitUses(CSharpVariables):
     def on_expression_body(self, value: Node, _: Captures) -> None:
         self._use_conversion(value, self.expected_result)
 
-    def on_variables(self, node: Node, captures: Captures) -> None:
-        declared = child(node, "type")
-        if declared is not None and declared.type != "implicit_type":
-            for declarator in subnodes(node):
-                if declarator.type == "variable_declarator" and declarator.child_count > 2:
-                    self._use_conversion(declarator.children[-1], partial(self.instance, declared))
-        super().on_variables(node, captures)
+    def on_initial_value(self, value: Node, captures: Captures) -> None:
+        self._use_conversion(value, partial(self.instance, captures["type"][0]))
 
-    def on_reference_value(self, node: Node, captures: Captures) -> None:
+    def on_method_group(self, name: Node, _: Captures) -> None:
         """A method that is passed as a value is the overload that fits the delegate that is expected of it."""
-        is_argument = node.id not in self.claimed and _CAPITALIZED_ARGUMENT(self.source, node.start_byte)
-        if is_argument and node.type == "identifier" and not self.is_local(text_of(node), node.start_byte):
-            self.use(EdgeKind.REFERENCES, node, partial(self._method_group, node))
-        else:
-            super().on_reference_value(node, captures)
+        is_only_named = self.source.endswith(b"nameof(", 0, name.start_byte)
+        if not (is_only_named or name.id in self.claimed or self.is_local(text_of(name), name.start_byte)):
+            self.use(EdgeKind.REFERENCES, self.claim(name), partial(self._method_group, name))
 
     def _method_group(self, name: Node) -> int:
         row, members = self.lower(name), self.draft_at(self.enclosing_type()).scope

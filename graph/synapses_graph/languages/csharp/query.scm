@@ -47,11 +47,22 @@
 (subpattern . (_) @pattern.member . ":")
 [(anonymous_object_creation_expression) (tuple_expression) (tuple_type)] @shape
 
-[(binary_expression) (prefix_unary_expression)] @operation
-(postfix_unary_expression ["++" "--"]) @operation
+; With a literal on its right, an operator is nearly always the language's own, and there are too many to look at each.
+(binary_expression operator: ["*" "/"]) @operation
+(binary_expression
+  left: [(identifier) (member_access_expression) (invocation_expression) (object_creation_expression) "this"
+    (element_access_expression) (parenthesized_expression) (binary_expression) (prefix_unary_expression)]
+  operator: ["+" "-" "%" "==" "!=" "<" ">" "<=" ">=" "&" "|" "^" "<<" ">>" ">>>"]
+  right: [(identifier) (member_access_expression) (invocation_expression) (object_creation_expression) "this"
+    (element_access_expression) (parenthesized_expression) (binary_expression) (prefix_unary_expression)]) @operation
+[(prefix_unary_expression ["-" "~" "++" "--"] (identifier)) (postfix_unary_expression ["++" "--"])] @operation
+((argument . (identifier) @method.group .) (#match? @method.group "^[A-Z]"))
 (assignment_expression) @assignment
 [(element_access_expression) (element_binding_expression)] @subscript
 (cast_expression) @cast
+(variable_declaration
+  type: [(identifier) (predefined_type) (generic_name) (qualified_name) (nullable_type)] @type
+  (variable_declarator "=" (_) @initial.value))
 (arrow_expression_clause (_) @expression.body)
 [(using_statement) (local_declaration_statement "using")] @disposal
 (positional_pattern_clause) @positional.pattern

@@ -113,12 +113,18 @@ class CSharpValues(BlockExtractor):
 
     def on_call(self, call: Node, captures: Captures) -> None:
         """An edge goes only to the callee as it is written, and not to a stub that `callee` may add for its types."""
-        callee = child(call, "function")
+        callee = call.child_by_field_name("function")
         if callee is None:
             super().on_call(call, captures)
+            name = call.child_by_field_name("type")
         else:
             name = self.claim(callee)
             self.use(EdgeKind.CALLS, name, lambda: self.call_site(self.lower(callee), self.arguments(call)))
+        if name is not None:
+            self.note_call(call, name.text or b"")
+
+    def note_call(self, call: Node, name: bytes) -> None:
+        """This hook is given each call with the last name of its callee."""
 
     def arguments(self, call: Node) -> list[Node]:
         """Leave a named argument wrapped, and so unknown, because its position need not match its parameter's."""

@@ -6,7 +6,7 @@ reads are recorded. The text has a line `argument=string` for each string, where
 
 import re
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any, Final
 
 from tree_sitter import Node
@@ -53,19 +53,22 @@ class CSharpWrittenNames(CSharpExtensionBlocks):
         super().__init__(language, path, text)
         self.is_library_stub = self.is_library_stub or path.endswith(".stub.cs")
         self._places = self._stubbed_paths = frozenset[str]()
+        self._read_names, self._typed_endings = _method_names(self._places)
         self._events = frozenset(_EVENT_NAME.findall(self.source))
 
     def extract(self, reader: type[TermReader[Any]] | None = None, calls: CallFilter | None = None) -> FileFacts:
         # Each migration has a designer file with a frozen copy of the whole model, which no later change concerns.
         if calls is not None and not (self.path.endswith(".Designer.cs") and b"BuildTargetModel" in self.source):
             self._places, self._stubbed_paths = calls.name_places, calls.stubbed_paths
+            self._read_names, self._typed_endings = _method_names(calls.name_places)
         return super().extract(reader, calls)
 
     def callee(self, call: Node) -> int:
         """A stub's method gives the types of a generic call whose receiver is unknown, as most external ones are."""
-        row, name = super().callee(call), _method_name(call)
-        if name is None or call.type != "invocation_expression":
+        row, function = super().callee(call), call.child_by_field_name("function")
+        if function is None or not self.source.endswith(self._typed_endings, 0, function.end_byte):
             return row
+        name = child(function, "name") or function
         text = _bare_name(name)
         if text == "Count" and name.parent is not None and name.parent.type in self.member_nodes:
             return self.table.first(self.table.member(self.lower(self._receiver(call)), "_Count"), row)
@@ -87,13 +90,14 @@ class CSharpWrittenNames(CSharpExtensionBlocks):
         callee = child(call, "function")
         return self.receiver_and_name(callee)[0] if callee is not None and callee.type in self.member_nodes else None
 
-    def on_call(self, call: Node, captures: Captures) -> None:
-        super().on_call(call, captures)
-        if (name := _method_name(call)) is None:
-            return
-        text = _bare_name(name)
+    def note_call(self, call: Node, name: bytes) -> None:
         if self._events:
-            self._note_event(self._receiver(call) if text.endswith("Invoke") else child(call, "function"))
+            self._note_event(self._receiver(call) if name.endswith(b"Invoke") else child(call, "function"))
+        if name in self._read_names and (written := _method_name(call)):
+            self._add_call(call, written)
+
+    def _add_call(self, call: Node, name: Node) -> None:
+        text = _bare_name(name)
         places = [place for place in (f"call {text}", f"{TYPE_IN_STRING} {text}") if place in self._places]
         if places and (arguments := child(call, "arguments")):
             receiver = self._receiver(call)
@@ -141,8 +145,8 @@ class CSharpWrittenNames(CSharpExtensionBlocks):
 
     def on_assignment(self, node: Node, captures: Captures) -> None:
         super().on_assignment(node, captures)
-        left, right = child(node, "left"), child(node, "right")
-        if left is None or right is None or not children_of_type(node, "+=") or SUBSCRIPTION not in self._places:
+        left, operator, *_others, right = node.children
+        if operator.type != "+=" or SUBSCRIPTION not in self._places:
             return
         if right.type.endswith("object_creation_expression"):  # `new EventHandler(OnSaved)`
             handler = child(next(iter(children_of_type(right, "argument_list")), None), 0, -1)
@@ -161,6 +165,14 @@ class CSharpWrittenNames(CSharpExtensionBlocks):
     def _note_event(self, node: Node | None) -> None:
         if node is not None and node.type in _HANDLER_NODES and (child(node, "name") or node).text in self._events:
             self.add_written_name(node, "", RAISED_EVENT, node)
+
+
+@cache
+def _method_names(places: frozenset[str]) -> tuple[frozenset[bytes], tuple[bytes, ...]]:
+    """Return the names whose calls are recorded, and the endings of the callees that a stub may give a type."""
+    pairs = [(kind, name.encode()) for kind, _, name in (place.rpartition(" ") for place in places)]
+    typed = sorted(name for kind, name in pairs if kind == TYPE_IN_STRING)
+    return frozenset(name for kind, name in pairs if kind in ("call", TYPE_IN_STRING)), (b">", b".Count", *typed)
 
 
 def _method_name(call: Node) -> Node | None:
