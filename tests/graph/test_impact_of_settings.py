@@ -84,3 +84,11 @@ def test_a_variable_stands_for_the_setting_that_it_is_read_from_and_a_section_fo
     assert "compose.yml:4" in lines(project.impact(symbols=["shop/settings.py::QUEUE_URL"]), "callers")
     assert "src/main/java/Page.java:1" in lines(project.impact(symbols=[f"{BASE}::shop"]), "callers")
     assert "compose.yml" in project.run("show", "QUEUE_URL").stdout
+
+
+def test_a_key_stands_for_the_field_that_is_bound_to_it_by_name(project):
+    bound = (
+        '@ConfigurationProperties("shop")\nclass Shop {\n  int pageSize;\n  int twice() { return 2 * pageSize; }\n}\n'
+    )
+    project.load(SHOP).write("src/main/java/Shop.java", bound)
+    assert "src/main/java/Shop.java:4" in lines(project.impact(symbols=["shop.page-size"]), "callers")

@@ -25,8 +25,8 @@ shop.maxItems=9
 shop.max-items=1
 other.only=1
 #- shop/src/main/java/Shop.java
-@ConfigurationProperties(prefix = "shop")
-class Shop {
+@ConfigurationProperties(prefix = Shop.PREFIX)
+class Shop { static final String PREFIX = "shop";
     private int maxItems;
     private MailProperties mail;
     private int unknown;
@@ -50,7 +50,7 @@ environment:
 """)
     assert uses(app, "shop") == [
         *("compose.yml:2 shop::shop.max-items", "MailProperties.java:1 shop::shop.mail.from-address"),
-        *("Shop.java:1 shop::shop", "Shop.java:3 shop::shop.max-items", "Shop.java:4 shop::shop.mail"),
+        *("Shop.java:2 shop::shop", "Shop.java:3 shop::shop.max-items", "Shop.java:4 shop::shop.mail"),
         *("Use.java:2 shop::shop.name", "Use.java:4 shop::shop.max-items", "Use.java:5 shop::other.only"),
         *("Use.java:6 shop::shop.mail.from-address", "application-prod.properties:1 shop::shop.max-items"),
         *("application.yml:4 shop::MAIL_FROM", "UseTest.java:1 shop::shop.max-items"),

@@ -40,6 +40,7 @@ _ARGUMENT = rf"""\s*(?:["'`](?P<name>{NAME})["'`](?=\s*[,)\]])|{PASSED_NAME})"""
 _is_setter = re.compile(r"(?i)\b(?:(?:un)?set|put|remove|del|stub|with|pop)").search
 _is_assigned = re.compile(r"""["'`]?\]?\s*(?:\|\||\?\?)?=(?![=>])""").match
 _ENVIRONMENT_WORDS = frozenset(("env", "envs", "environ", "environment", "getenv", "setenv", "delenv", "unsetenv"))
+_is_environment = re.compile(r"(?i)envs?|env(?:ironment)?_?(?:service|config|vars)").fullmatch
 _UPPER_STRING = r"[A-Z](?:[A-Z0-9_]+|[a-z][^\W_]*__\w+)"
 _CONSTANT = re.compile(r"\b(\w+)(?: string|: ?[\w&'\[\] ]+|\[\])?\s*:?= ?$")
 _ends_statement = re.compile(r"[ \t]*(?:[;,\r\n#]|//|$)").match
@@ -63,7 +64,7 @@ def _add_string(file: ScannedFile, found: re.Match[str]) -> None:
     offset, name = found.start(1), found[1]
     if call := call_around(file, found):
         add_possible_wrapper_call(file, offset, name, call)
-        if _speaks_of_environment(call.name) or call.receiver.lower() in ("env", "envs"):
+        if _speaks_of_environment(call.name) or _is_environment(call.receiver):
             add_if_known(file, offset, name, Role.SETS if _is_setter(call.name) else Role.READS)
     elif "_" in name and _ends_statement(file.text, found.end()):
         before = file.before(found.start(), 100).rpartition("\n")[2]

@@ -68,13 +68,13 @@ def _add_keys_of_package(file: ScannedFile) -> None:
     via = f"go package {file.folder}"
     if "os.Environ()" in file.text and not file.is_test and re.search(r"(?i)conf|env|settings|options", file.path):
         file.bind(via, ENVIRONMENT)
-    for found in file.find(rf'"({UPPER_NAME})(?:(?P<key>"[:\]])|(?P<pair>=)|")'):
+    for found in file.find(rf'"({UPPER_NAME})(?:(?P<key>"[:\]])|(?P<pair>=)|(?P<label>:? )|")'):
         if found["pair"]:
             if "_" in found[1] or file.is_test:
                 add_if_known(file, found.start(1), found[1], Role.SETS)
-        else:
+        elif "_" in found[1] or not found["label"]:
             rank = Rank.SCHEMA if found["key"] == '":' and "_" in found[1] and not file.is_test else 0
-            role = Role.SETS if file.is_test else Role.READS
+            role = Role.NAMES if found["label"] else Role.SETS if file.is_test else Role.READS
             file.add(found.start(1), ENVIRONMENT, found[1], role, via=via, rank=rank, confidence=Confidence.LIKELY)
 
 

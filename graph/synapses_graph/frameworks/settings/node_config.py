@@ -14,7 +14,7 @@ _FILE = re.compile(
     r"(?:^|/)config/(?:(default)|(custom-environment-variables)|production|development|staging|test)"
     r"\.(?:json5?|ya?ml|toml|[cm]?[jt]s)$"
 )
-_READ = r"""[cC]onfig(Service)?\s*\.(?:get|getOrThrow|has)(?:<[^()]*>)?\(\s*["'`]([\w.-]+)["'`]"""
+_READ = r"""[cC]onfig(?:uration)?(?:Service)?\s*\.(?:get|getOrThrow|has)(?:<[^()]*>)?\(\s*["'`]([\w.-]+)["'`]"""
 
 
 def _scan(file: ScannedFile) -> None:
@@ -25,10 +25,10 @@ def _scan(file: ScannedFile) -> None:
     if file.has("from 'config'", 'from "config"', "require('config')", 'require("config")'):
         file.bind(_IN_USE, CONFIGURATION)
     for read in file.find_in_code(_READ):
-        if not re.fullmatch(UPPER_NAME, read[2]):
-            file.add(read.start(2), CONFIGURATION, read[2])
+        if not re.fullmatch(UPPER_NAME, read[1]):
+            file.add(read.start(1), CONFIGURATION, read[1])
         else:
-            (add_variable if read[1] or "ConfigService" in file.text else add_if_known)(file, read.start(2), read[2])
+            (add_variable if file.has("ConfigService", "configService") else add_if_known)(file, read.start(1), read[1])
     for call in file.find_in_code(r"""registerAs(?:<[^()]*>)?(\()\s*["'](\w+)["']"""):
         span, line = file.bracketed(call.start(1)), file.line_at(call.start(2))
         entries = [Entry((), line, line, None)]

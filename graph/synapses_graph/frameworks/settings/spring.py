@@ -20,7 +20,7 @@ from synapses_graph.wiring.settings import ENVIRONMENT, OVERRIDDEN_BY_ENVIRONMEN
 _FILE_NAME = re.compile(r"(?:application|bootstrap)(-[\w-]+)?\.(?:properties|ya?ml)")
 _KEY = r"[A-Za-z][\w.-]*"
 _READERS = r"get(?:Required)?Property|containsProperty|getOptionalValue|\.bind|ConfigProperty"
-_READ = rf'(?:{_READERS})\(\s*(?:name\s*=\s*)?"({_KEY})"'
+_READ = rf"(?:{_READERS})\((?:\s*name\s*=)?"
 _OVERRIDES = r"(?:PropertySource|Test|TestPropertyValues\s*\.of|withPropertyValues|\.properties|\.run)\("
 
 
@@ -75,11 +75,21 @@ def _add_code(file: ScannedFile) -> None:
     add_fields_of_options(file, ".", _fold, _bind_classes(file) if "@ConfigurationProperties" in file.text else set())
 
 
+def _key_at(file: ScannedFile, offset: int) -> re.Match[str] | None:
+    """Return the string that an argument is, or that a constant of the same file gives it."""
+    written = re.compile(rf'\s*(?:"({_KEY})"|(?:\w+\.)?([A-Z][A-Z0-9_]+))\s*[,)]').match(file.text, offset)
+    if written is None or written[1]:
+        return written
+    return re.search(rf'\b{written[2]}\s*=\s*"({_KEY})"\s*[;\n]', file.text)
+
+
 def _add_reads(file: ScannedFile) -> None:
-    for found in file.find_in_code(_READ):
+    for call in file.find_in_code(_READ):
+        if (found := _key_at(file, call.end())) is None:
+            continue
         if found[1].isupper():
             file.add(found.start(1), ENVIRONMENT, found[1], confidence=Confidence.LIKELY)
-        elif "." in found[1] or re.search(r"(?i)env\w*(?:\(\))?\.$", file.before(found.start(), 20)):
+        elif "." in found[1] or re.search(r"(?i)env\w*(?:\(\))?\.$", file.before(call.start(), 20)):
             _add_use(file, found.start(1), found[1])
 
 
@@ -105,9 +115,11 @@ def _add_overrides(file: ScannedFile) -> None:
 def _bind_classes(file: ScannedFile) -> set[str]:
     """The annotation is on a class, or on a method that makes a bean of one."""
     bound = set()
-    for found in file.find_in_code(rf'@ConfigurationProperties\([^)"]*"({_KEY})"'):
+    for annotation in file.find_in_code(r"@ConfigurationProperties\((?:[^)]*?\b(?:prefix|value)\s*=)?"):
+        if (found := _key_at(file, annotation.end())) is None:
+            continue
         _add_use(file, found.start(1), found[1])
-        line = file.line_at(found.start())
+        line = file.line_at(annotation.start())
         kinds = (*CLASS_KINDS, SymbolKind.METHOD)
         if target := next((d for d in file.definitions if d.kind in kinds and d.name_line >= line), None):
             result = re.search(rf"(\w+) {re.escape(target.name)}\(", target.signature)

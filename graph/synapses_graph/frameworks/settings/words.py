@@ -5,7 +5,7 @@ import re
 from synapses_graph.frameworks.settings._environment import add_if_known
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import Role, SettingRow
-from synapses_graph.wiring.settings import ENVIRONMENT, ScannedFile
+from synapses_graph.wiring.settings import ENVIRONMENT, PYTHON, ScannedFile
 
 _is_prose = re.compile(r"\.(?:md|markdown|mdx|rst|rest|txt|adoc|[1-8](?:\.in)?)$|^readme$").search
 _is_configuration = re.compile(
@@ -49,8 +49,8 @@ def _scan(file: ScannedFile) -> None:
 
 
 def _add_remarks_in_code(file: ScannedFile) -> None:
-    """Where a file reads a variable, its comments and its messages mean that one by the name."""
-    rows = [row for row in file.rows if type(row) is SettingRow and row.namespace in (ENVIRONMENT, "")]
+    """Where a file has a setting, its comments and its messages mean that one by the name."""
+    rows = [row for row in file.rows if type(row) is SettingRow and row.namespace in (ENVIRONMENT, PYTHON, "")]
     seen = {(row.line, row.key) for row in rows}
     for name in sorted({row.key for row in rows if "_" in row.key and row.key.isupper()}):
         start = -1
