@@ -57,6 +57,11 @@ environment:
     ]
 
 
+def test_a_key_is_in_the_document_that_no_profile_restricts(wire):
+    app = wire("#- application.yml\nspring.config.activate.on-profile: dev\nport: 1\n---\nport: 2\n")
+    assert "application.yml::port:4" in app.symbols("setting")
+
+
 def test_dotnet(wire):
     app = wire("""
 #- web/appsettings.json

@@ -1,6 +1,8 @@
 """Spring Boot's `application.properties` and YAML, and the code that reads or overrides their keys."""
 
 import re
+from itertools import groupby
+from operator import attrgetter
 
 from synapses_graph.frameworks.settings._documents import entries_of
 from synapses_graph.frameworks.settings._environment import add_variable
@@ -18,6 +20,7 @@ from synapses_graph.wiring.rows import Role
 from synapses_graph.wiring.settings import ENVIRONMENT, OVERRIDDEN_BY_ENVIRONMENT, SPRING, ScannedFile
 
 _FILE_NAME = re.compile(r"(?:application|bootstrap)(-[\w-]+)?\.(?:properties|ya?ml)")
+_PROFILE_KEYS = ("spring.config.activate.on-profile", "spring.profiles")  # They restrict one document of a file.
 _KEY = r"[A-Za-z][\w.-]*"
 _READERS = r"get(?:Required)?Property|containsProperty|getOptionalValue|\.bind|ConfigProperty"
 _READ = rf"(?:{_READERS})\((?:\s*name\s*=)?"
@@ -35,9 +38,9 @@ def _scan(file: ScannedFile) -> None:
     elif file.family == "text" and (found := _FILE_NAME.fullmatch(file.name)):
         scope = re.split(r"(?:^|(?<=/))(?:src/\w+/resources/|config/$)", file.folder)[0]
         entries = entries_of(file.name, file.text)
-        # A file's later documents are for profiles.
-        for rank, part in enumerate(([e for e in entries if not e.document], [e for e in entries if e.document])):
-            rank = PROFILE_RANK if rank or found[1] else BASE_RANK
+        profiles = {entry.document for entry in entries if ".".join(entry.path) in _PROFILE_KEYS and entry.value}
+        for document, part in groupby(entries, attrgetter("document")):
+            rank = PROFILE_RANK if found[1] or document in profiles else BASE_RANK
             add_definitions(file, part, SPRING, ".", _fold, scope=scope, rank=rank)
         file.bind(OVERRIDDEN_BY_ENVIRONMENT, SPRING)
         for line in file.find(r"^[ \t]*[^#!\s].*\$\{.*"):
