@@ -47,3 +47,28 @@ def boot(job, loop):
 def other(stream, loop): loop.call_soon(stream.flush)
 """).impact("Job.flush")
     assert lines(reply, "possible_callers") == ["boot.py:3"]
+
+
+def test_a_field_is_used_by_its_accessors_and_by_their_callers(project):
+    reply = project.load("""
+#- Book.java
+class Book {
+    private String title;
+    String getTitle() {
+        return title;
+    }
+    String describe() { return title; }
+}
+#- Shelf.java
+class Shelf {
+    String label(Book book) { return book.getTitle(); }
+    String list(Book book) { return book.describe(); }
+}
+""").impact("Book.title")
+    assert lines(reply, "callers") == ["Book.java:3", "Book.java:4", "Book.java:6", "Shelf.java:2"]
+
+
+def test_a_function_that_calls_itself_has_that_line_and_still_no_known_callers(project):
+    reply = project.load("#- a.py\ndef walk(node):\n    walk(node.next)\n").impact("walk")
+    assert lines(reply, "callers") == ["a.py:2"]
+    assert "No known callers of walk but itself" in reply.markdown

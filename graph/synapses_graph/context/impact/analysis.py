@@ -1,12 +1,13 @@
 """Work out the impact of changing some symbols or files, or of a diff."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from synapses_graph.context.impact.accessors import find_accessors
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.dependents import Dependent, DependentFinder
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
@@ -71,6 +72,8 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact, neighbours = Impact(requested=_requested_symbols(graph, root, request)), NeighbourFinder(graph)
     in_scope = path_filter(graph, root, request.scope)
     origins = [inner for symbol in impact.requested for inner in _with_members(graph, symbol)]
+    accessors = [item for symbol in impact.requested for item in find_accessors(graph, symbol)]
+    origins += [item.symbol for item in accessors]
     has_diff = request.diff is not None or not impact.requested
     diff = read_symbol_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else SymbolDiff()
     breaks = find_breakages(graph, root.name, diff)
@@ -84,19 +87,21 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     guessed = [_as_dependent(item) for item in breaks if item.confidence is Confidence.POSSIBLE]
     impact.broken = [_as_dependent(b) for b in breaks if b.confidence is not Confidence.POSSIBLE and not b.is_uncertain]
     uncertain = [_as_dependent(item) for item in breaks if item.is_uncertain]
-    impact.callers = [item for item in uncertain if not item.symbol.is_test]
+    impact.callers = accessors + [item for item in uncertain if not item.symbol.is_test]
     impact.callers += _not_yet_listed(reach.callers, impact.broken + uncertain)
     impact.possible_callers = guessed + _not_yet_listed(reach.possible_callers, guessed + impact.broken)
     impact.are_callee_names_rare = all(neighbours.has_a_rare_name(s) for s in origins if s.kind in CALLABLE_KINDS)
     impact.overrides, impact.tests = reach.overrides, _tests_to_run(impact, uncertain, reach)
     _add_lines_to_rename(graph, impact, reach)
-    names = [*filter(None, (sought_name_for(s.path, s) for s in impact.requested)), *sought_names_for_diff(diff)]
+    named = [*impact.requested, *(item.symbol for item in accessors)]
+    names = [*filter(None, (sought_name_for(s.path, s) for s in named)), *sought_names_for_diff(diff)]
     names += sought_names_for_settings([*wiring.symbols, *(item.cause for item in wiring.breakages)])
     impact.mentions = find_mentions(graph, names, _already_reported_lines(impact))
     impact.unread = _relevant_unread_files(graph, root, impact, diff, origins, {name.text for name in names})
     if has_diff and not impact.changed:
         impact.remarks.append("The diff changes no indexed file.")
     _add_remarks(neighbours, impact, reach)
+    impact.callers += _recursive_calls(graph, impact.requested)
     impact.tests = impact.tests or reach.importing_tests()
     if in_scope is not None:
         _keep_in_scope(impact, in_scope)
@@ -115,6 +120,15 @@ def _add_lines_to_rename(graph: Graph, impact: Impact, reach: DependentFinder) -
     for item in [*reach.direct_test_users, *(item for item in importers if item.symbol.is_test)]:
         if lines := [line for line in item.use_lines if (item.symbol.key, line) not in shown]:
             impact.test_users.append(replace(item, use_lines=lines))
+
+
+def _recursive_calls(graph: Graph, requested: list[Symbol]) -> Iterator[Dependent]:
+    for symbol in (symbol for symbol in requested if symbol.kind in CALLABLE_KINDS):
+        calls = graph.edges_to(symbol.key, EdgeKind.CALLS)
+        if lines := {
+            e.line for e in calls if e.source == symbol.key or graph.symbol(e.source).outermost_key == symbol.key
+        }:
+            yield Dependent(symbol, "calls itself", use_lines=sorted(lines))
 
 
 def _already_reported_lines(impact: Impact) -> set[tuple[str, int]]:
