@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import STATIC_PREFIX
+from synapses_graph.languages.facts import STATIC_PREFIX, Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.typescript.expected import TypeScriptExpectedValues
@@ -39,7 +39,20 @@ class TypeScriptDefinitions(TypeScriptExpectedValues):
         super().declare(draft, key)
 
     def find_binding_scope(self, name: str) -> Scope | None:
-        return next((s for s in self.scopes() if name in s.bindings and s.kind is not ScopeKind.CLASS), None)
+        scope: Scope | None = self.scope
+        while scope is not None and (name not in scope.bindings or scope.kind is ScopeKind.CLASS):
+            scope = scope.parent
+        return scope
+
+    def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
+        """No scope of this language has a search path, so a plain loop does, and is much faster."""
+        scope: Scope | None = self.scope
+        while scope is not None:
+            is_bound = name in scope.bindings and scope.kind is not ScopeKind.CLASS
+            if is_bound and (row := self.bound_value(scope, name, position, types_only=types_only)) is not None:
+                return row
+            scope = scope.parent
+        return self.table.add(Op.NAME, name)
 
     def find_definition(self, name: str) -> DefinitionDraft | None:
         """Return the function, class or variable that the name refers to, among those defined so far."""

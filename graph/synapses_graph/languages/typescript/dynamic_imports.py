@@ -1,6 +1,7 @@
 """Find the imports that are written as calls with a constant specifier, such as `require("x")` under any alias."""
 
 import re
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -36,6 +37,7 @@ _RELATIVE_FOLDER_PREFIX = re.compile(r"(?:\.\.?/)+[^./*][^/*]*/")
 _OFTEN_SHADOWED_GLOBALS = ("self", "module", "define", "URL", "System")
 _MAX_LOADER_ALIAS_DEPTH = 8
 _MAX_LOADER_NAME_BYTES = 120
+_MAX_CACHED_CALLEES = 4096
 
 
 class TypeScriptDynamicImports(TypeScriptEvents):
@@ -135,7 +137,7 @@ class TypeScriptDynamicImports(TypeScriptEvents):
         if callee.end_byte - callee.start_byte > _MAX_LOADER_NAME_BYTES:
             return ""
         text = callee.text or b""
-        may_be_loader = text in self._require_aliases or _LOADER_NAME_ENDING.search(text)
+        may_be_loader = text in self._require_aliases or _ends_like_a_loader(text)
         return self._canonical_callee(callee) if may_be_loader else ""
 
     def _canonical_callee(self, callee: Node | None, depth: int = 0) -> str:
@@ -183,6 +185,11 @@ class TypeScriptDynamicImports(TypeScriptEvents):
             first = strip_casts(arguments[0]) if arguments and loader != "define" else None
             sources = [] if first is None else subnodes(first)[1:] if first.type == "ternary_expression" else [first]
         return [(node, name) for node in sources if isinstance(name := self._evaluator.evaluate(node), str) and name]
+
+
+@lru_cache(_MAX_CACHED_CALLEES)
+def _ends_like_a_loader(callee: bytes) -> bool:
+    return bool(_LOADER_NAME_ENDING.search(callee))
 
 
 def _concatenated_pieces(text: Node | None) -> list[Node]:

@@ -20,6 +20,8 @@ _OPERATOR_CALL = re.compile(rb"\b(?:map|tap|filter|(?:switch|merge|concat|exhaus
 
 
 class TypeScriptEvents(TypeScriptNamedFields):
+    notable_callees = TypeScriptNamedFields.notable_callees.union(_PLACE_BY_METHOD)
+
     def read_named_call(self, call: Node, callee: Node, name: bytes) -> None:
         if name not in _PLACE_BY_METHOD:
             super().read_named_call(call, callee, name)

@@ -37,7 +37,7 @@ class TypeScriptFields(TypeScriptNarrowing):
         self._literals: list[_Place] = []
         self._member_uses: list[_MemberUse] = []
         self._untyped_literals: dict[str, list[tuple[Scope, int]]] = {}  # Each variable's scope and declarator.
-        self._shorthand_names: set[str] = set()  # These variables are named after the fields that they were read from.
+        self._followed_names: set[bytes] = set()  # These variables hold a literal, or are named after a field.
         self._shorthand_uses: list[_Place] = []
 
     # These handlers define fields.
@@ -120,6 +120,7 @@ class TypeScriptFields(TypeScriptNarrowing):
         scope, value = self.scope, strip_casts(child(node, "value"))
         if value is not None and self._makes_literal(value) and not self._has_declared_type(node):
             self._untyped_literals.setdefault(text_of(self.name_node(node)), []).append((scope, node.id))
+            self._followed_names.add(self.name_node(node).text or b"")
         super().on_variable(node, captures)
 
     def _makes_literal(self, value: Node) -> bool:
@@ -128,14 +129,14 @@ class TypeScriptFields(TypeScriptNarrowing):
         return value.type in ("object", "array")
 
     def on_reference_value(self, node: Node, captures: Captures) -> None:
-        if node.type in ("identifier", "shorthand_property_identifier"):
-            name = self.source_text(node)
-            if name in self._shorthand_names:
+        is_claimed = node.id in self.claimed
+        if self._followed_names and self.source[node.start_byte : node.end_byte] in self._followed_names:
+            if node.type != "type_identifier":
                 self._shorthand_uses.append((node, self.scope, self.owner.ordinal))
-            if name in self._untyped_literals and node.id not in self.claimed:
-                for declarator in self.untyped_variables(node):
-                    self.literal_uses.setdefault(declarator, []).append((node, self.scope))
-        super().on_reference_value(node, captures)
+            for declarator in () if is_claimed else self.untyped_variables(node):
+                self.literal_uses.setdefault(declarator, []).append((node, self.scope))
+        if not is_claimed:
+            super().on_reference_value(node, captures)
 
     def untyped_variables(self, name: Node | None) -> list[int]:
         declarators = self._untyped_literals.get(unquote(name), ())
@@ -154,7 +155,7 @@ class TypeScriptFields(TypeScriptNarrowing):
         self.destructure(pattern, make, keys=keys)
         for key, container in keys:
             self.use_member(key, container)
-        self._shorthand_names.update(text_of(key) for key, _ in keys if key.type.startswith("shorthand"))
+        self._followed_names.update(key.text or b"" for key, _ in keys if key.type.startswith("shorthand"))
 
     def use_member(self, name: Node, container: LazyExpr) -> None:
         """Record that a name or a string stands for a member of a value."""

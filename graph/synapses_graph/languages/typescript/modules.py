@@ -23,6 +23,7 @@ _EXPORTS_OBJECTS = ("exports", "module.exports")
 _TEST_CALL = re.compile(
     rb"[xf]?(?:(describe|context|suite|test\.describe)|it|test|specify)(?:\.\w+)*(?:[(`].*)?", re.DOTALL
 )
+_TEST_CALL_START = re.compile(rb"[xf]?(?:describe|context|suite|test|it|specify)\b")
 # These functions return the component that they wrap, or an instance of the class that they are given.
 _PASS_THROUGH_CALLEE = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*", re.DOTALL)
 _TRIPLE_SLASH = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
@@ -164,10 +165,10 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
     def on_call(self, call: Node, captures: Captures) -> None:
         if self.record_call(call):
             return
-        if self.drafts[0].definition.is_test:
+        if self.drafts[0].definition.is_test and _TEST_CALL_START.match(self.source, call.start_byte):
             self._define_test(call)
         super().on_call(call, captures)
-        if call.parent is not None and call.parent.type in _CONDITION_NODE_TYPES:
+        if (parent := call.parent) is not None and parent.type in _CONDITION_NODE_TYPES:
             self.narrow_type(call, child(call, "arguments", 0), lambda: self.table.member(self.lower(call), "_proven"))
 
     def _define_test(self, call: Node) -> None:
@@ -225,7 +226,9 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
 
     def callee(self, call: Node) -> int:
         """A local variable that was read from an unknown object is still called under the name of that member."""
-        name = unquote(node) if (node := self.callee_node(call)) and node.type == "identifier" else ""
+        if (node := self.callee_node(call)) is None or node.type != "identifier":
+            return super().callee(call)
+        name = text_of(node)
         bindings = scope.bindings[name] if (scope := self.find_binding_scope(name)) else []
         row = self.bound_expr(bindings[0]) if len(bindings) == 1 else UNKNOWN
         return row if self.table.rows[row][0] == Op.MEMBER and bindings[0].is_local else super().callee(call)
@@ -240,10 +243,11 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         return bound
 
     def lower_member_expression(self, node: Node) -> int:
-        if node.text == b"module.exports":
-            return self._require_result_expr(self.table.symbol(0))
-        if unquote(child(node, "property")) == "prototype":
-            return self.instance(child(node, "object"))
+        if self.source.endswith((b"exports", b"prototype"), 0, node.end_byte):
+            if node.text == b"module.exports":
+                return self._require_result_expr(self.table.symbol(0))
+            if unquote(child(node, "property")) == "prototype":
+                return self.instance(child(node, "object"))
         return self.model_access(node) or self.member_access(node)
 
     def after_first_pass(self) -> None:

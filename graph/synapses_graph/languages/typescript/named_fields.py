@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import ClassVar
 
 from tree_sitter import Node
 
@@ -37,6 +38,8 @@ _STRING_NODE_TYPES = ("string", "template_string")
 
 
 class TypeScriptNamedFields(TypeScriptQueries):
+    notable_callees: ClassVar[frozenset[bytes]] = _FUNCTIONS_WITH_NAMES | _SPIES
+
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._has_query_builder = b"QueryBuilder" in self.source
@@ -51,7 +54,8 @@ class TypeScriptNamedFields(TypeScriptQueries):
         if callee is None:
             return
         name = self.source[max(callee.start_byte, callee.end_byte - 30) : callee.end_byte].rpartition(b".")[2]
-        self.read_named_call(call, callee, name)
+        if name in self.notable_callees or self._has_query_builder:
+            self.read_named_call(call, callee, name)
 
     def read_named_call(self, call: Node, callee: Node, name: bytes) -> None:
         """`name` is the last name of the callee."""

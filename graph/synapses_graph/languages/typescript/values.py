@@ -21,13 +21,14 @@ CAST_NODE_TYPES = frozenset({"parenthesized_expression", "as_expression", "satis
 FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "generator_function"})
 _LITERAL_NODE_TYPES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
 _OPERATOR_BY_NODE_TYPE = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
+_AROUND_A_CALLEE = ("non_null_expression", "await_expression")
 _MAX_OBJECT_PROPERTIES = 200
 _EMPTY_JSDOC = jsdoc.JsDocTypes()
 _is_useful_doc_type = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
 
 
 def unquote(node: Node | None) -> str:
-    return text_of(node).strip("'\"`") if node else ""
+    return (node.text or b"").strip(b"'\"`").decode("utf-8", "replace") if node else ""
 
 
 class TypeScriptValues(BlockExtractor):
@@ -88,7 +89,10 @@ class TypeScriptValues(BlockExtractor):
 
     def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A variable has its narrowed type if any, else its declared type, else that of anything assigned to it."""
-        bindings = [b for b in scope.bindings[name] if b.start <= position <= b.until]
+        bindings = scope.bindings[name]
+        if len(bindings) == 1 and (only := bindings[0]).start < 0 and not only.is_local and not types_only:
+            return UNKNOWN if self.table.is_unknown(row := self.bound_expr(only)) else row
+        bindings = [b for b in bindings if b.start <= position <= b.until]
         if types_only or not bindings or not bindings[-1].is_local:
             return super().bound_value(scope, name, position, types_only=types_only) if bindings else None
         if bindings[-1].start >= 0 or len(bindings) == 1:
@@ -116,13 +120,19 @@ class TypeScriptValues(BlockExtractor):
         return [(text_of(self.name_node(n)), subnodes(child(n, "constraint") or child(n, "value"))) for n in nodes]
 
     def callee_node(self, call: Node) -> Node | None:
-        node = child(call, "function") or child(call, "constructor")
-        return unwrap(node, ("non_null_expression", "await_expression"), 0)
+        node = call.child_by_field_name("function") or call.child_by_field_name("constructor")
+        return unwrap(node, _AROUND_A_CALLEE, 0) if node is not None and node.type in _AROUND_A_CALLEE else node
+
+    def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
+        if node.type == "member_expression":  # This is by far the commonest, and is worth a faster way.
+            return node.child_by_field_name("object"), node.child_by_field_name("property")
+        return super().receiver_and_name(node)
 
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
         row = self.lookup("super") if node is not None and node.type == "super" else self.lower(node)
-        return self.with_type_args(row, subnodes(child(call, "type_arguments")))
+        arguments = call.child_by_field_name("type_arguments")
+        return row if arguments is None else self.with_type_args(row, subnodes(arguments))
 
     def function_value(self, node: Node) -> int:
         if draft := self.drafts_by_node.get(node.id):
