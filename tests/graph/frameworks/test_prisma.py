@@ -31,6 +31,9 @@ def test_queries_use_the_schemas_fields_at_any_depth(check):
 #- src/db.ts
 import {{ PrismaClient, Prisma, Role, type User }} from './generated/client';
 class Database extends PrismaClient {{}}
+const shared = new Database();
+shared.user.findMany();
+// ^ references shared, prisma/schema.prisma::User
 export async function run(db: Database, user: User, context) {{
   const posts = await db.post.findMany({{
 // ^ references prisma/posts.prisma::Post

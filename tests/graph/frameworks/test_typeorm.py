@@ -15,7 +15,7 @@ export class Post {
   @ManyToOne(() => User) author: User;
 }
 #- use.ts
-import { Repository, DataSource, TableColumn } from 'typeorm';
+import { Repository, DataSource, EntityTarget, TableColumn } from 'typeorm';
 import { User, Post } from './entities';
 export async function run(users: Repository<User>, source: DataSource) {
   const user = await users.findOne({
@@ -37,6 +37,9 @@ export async function run(users: Repository<User>, source: DataSource) {
       AND p.title = 1`);
 // ^ references entities.ts::Post.title
 }
+const repositoryOf = <E>(target: EntityTarget<E>): Repository<E> => source.getRepository(target);
+repositoryOf(Post).findOneBy({ title: '' });
+// ^ references entities.ts::Post, entities.ts::Post.title
 export function up(queryRunner) {
   queryRunner.addColumn('users', new TableColumn({ name: 'email_address' }));
 // ^ references entities.ts::User, entities.ts::User.email

@@ -6,6 +6,10 @@ import { HttpClient } from '@angular/common/http';
 import { useQuery, useMutation } from '@tanstack/react-query';
 import { PickType } from '@nestjs/swagger';
 import { sortBy } from 'lodash';
+import { create } from 'zustand';
+import { NextApiResponse } from 'next';
+import useSWR from 'swr';
+import axios from 'axios';
 class Pet { name: string; age: number }
 const Pets = createContext<Pet>(null);
 const A: React.FC<Pet> = (props) => null;
@@ -34,6 +38,17 @@ function Page(http: HttpClient) {
 // ^ references Pet.age, Pet.name
   pets.pipe(map(toOwner)).subscribe(({ name }) => {});
 // ^ references
+}
+const useStore = create<Pet>()((set) => ({ name: '', grow: () => set({ age: 1 }) }));
+// ^ references Pet, Pet.name, Pet.age
+async function read(reply: NextApiResponse<Pet>) {
+  const { data } = useSWR<Pet>('/pet'), response = await axios.create().get<Pet>('/pet');
+  data.name + response.data.age;
+// ^ references Pet.name, Pet.age
+  reply.status(200).json({ age: 1 });
+// ^ references Pet.age
+  useStore((state) => state.name);
+// ^ references Pet.name
 }
 class Named extends PickType(Pet, ['name'] as const) {}
 // ^ references Pet.name

@@ -1,14 +1,19 @@
 """axios, and the clients that copy its interface."""
 
+from pathlib import Path
+
 from synapses_graph.frameworks.typescript._requests import VERBS, Send, has_record_first
 from synapses_graph.wiring.concepts import Client
-from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.models import Framework, Stub
 
 _CLIENT = "{axios,axios.create()}"
 _OWN_BASE = "this.base_url|callee.base_url"
 
 FRAMEWORK = Framework(
     name="axios",
+    stub=Stub(
+        Path(__file__).with_name("axios.d.ts"), ("axios.{AxiosResponse,AxiosInstance,create,get,post,put,patch}",)
+    ),
     aliases={"redaxios": "axios", "axios.{AxiosInstance,Axios}()": "axios.create()"},
     rules=[
         Client(f"{_CLIENT}.create", base_url="0.baseURL|this.base_url", returns="axios.create()"),

@@ -75,6 +75,7 @@ def _process_method(call: Call) -> Value:
 FRAMEWORK = Framework(
     name="Bull",
     aliases={"bull{,mq.Queue}()": _QUEUE},
+    callees=r"(?:(?:add|schedule)\w*(?:Job|Queue)|enqueue)\w*$",  # These are usually wrappers of a queue's `add`.
     rules=[
         Custom("{bull,bullmq.Queue,@nestjs/bull.InjectQueue,@nestjs/bullmq.InjectQueue}", _queue, is_pure=True),
         Custom(f"{_QUEUE}.{{add,addBulk,upsertJobScheduler}}", _add),

@@ -1,5 +1,6 @@
 """Next.js, with its app router and its pages router."""
 
+import pathlib
 import re
 from urllib.parse import unquote
 
@@ -10,7 +11,7 @@ from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.evaluator import TermEvaluator
-from synapses_graph.wiring.models import Framework
+from synapses_graph.wiring.models import Framework, Stub
 from synapses_graph.wiring.patterns import PathSyntax, as_written
 from synapses_graph.wiring.rows import Step
 from synapses_graph.wiring.source_file import SourceFile
@@ -114,6 +115,7 @@ def _navigate(call: Call) -> Value:
 
 FRAMEWORK = Framework(
     name="Next.js",
+    stub=Stub(pathlib.Path(__file__).with_name("nextjs.d.ts"), ("next.{NextPage,GetServerSideProps,NextApiResponse}",)),
     aliases={
         "next/{navigation,router,compat/router}.useRouter()": "next/router",
         "next/router.NextRouter()": "next/router",

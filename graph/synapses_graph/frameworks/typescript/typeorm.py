@@ -12,6 +12,7 @@ FRAMEWORK = Framework(
             "typeorm.{Repository,EntityManager,DataSource,QueryRunner,BaseEntity,SelectQueryBuilder,FindOneOptions,DeepPartial,Relation}",
             "typeorm.{getRepository,getManager,getConnection,InsertEvent}",
             "typeorm.{Tree,Mongo}Repository=Repository",
+            "typeorm.{EntityTarget,ObjectType}=Entity",
             "typeorm.Connection=DataSource",
             "typeorm.FindManyOptions=FindOneOptions",
             "typeorm.{FindOptionsWhere,FindConditions,FindOptionsOrder,FindOptionsSelect,FindOptionsRelations}=Where",

@@ -45,7 +45,7 @@ class TypeScriptExpectedValues(TypeScriptValues):
             self.expected_returns[self.scope] = result
 
     def _find_expected(self, node: Node, depth: int) -> int:
-        if (parent := node.parent) is None:
+        if (parent := node.parent) is None or node.is_error:
             return UNKNOWN
         kind = parent.type
         if kind in _TRANSPARENT_NODE_TYPES:

@@ -62,10 +62,8 @@ class TypeScriptFields(TypeScriptNarrowing):
 
     def open_fields(self, node: Node, owner: DefinitionDraft) -> DefinitionDraft:
         """Make the properties of an object or an object type symbols, which are named as members of `owner`."""
-        generic = owner if owner.definition.kind is SymbolKind.TYPE else self.draft_at(self.scope.owner)
         draft = self.drafts_by_node[node.id] = self.define_hidden(SymbolKind.CLASS, "")
         draft.definition.qualified_name, draft.definition.parent = owner.definition.qualified_name, owner.ordinal
-        draft.declaration.type_parameters = generic.declaration.type_parameters
         self.add_properties(draft, node)
         self.open_type(draft, node)
         self.objects_with_fields.add(node.id)

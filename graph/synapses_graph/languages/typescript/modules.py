@@ -26,8 +26,10 @@ _TEST_CALL = re.compile(
 _TEST_CALL_START = re.compile(rb"[xf]?(?:describe|context|suite|test|it|specify)\b")
 # These functions return the component that they wrap, or an instance of the class that they are given.
 _PASS_THROUGH_CALLEE = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*", re.DOTALL)
+_CURRIED_WRAPPER = re.compile(rb"(?:connect|(?:with|trace|instrument)\w*)\(.*\)", re.DOTALL)
 _TRIPLE_SLASH = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
 _THEN = re.compile(rb"\.then\(\s*$")
+_CURRIED_STORE = re.compile(rb"create<[^()]*>\(\)")  # Zustand's `create<T>()(f)` is the same as `create<T>(f)`.
 _TEST_TITLE_SEPARATORS = re.compile(r"[,#\s]+|::")
 _COMPONENT_NODE_TYPES = FUNCTION_NODE_TYPES | {"identifier", "call_expression"}
 _CONDITION_NODE_TYPES = ("parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression")
@@ -184,6 +186,12 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             self.enter(ScopeKind.BLOCK, call, draft)
 
     def lower_call_expression(self, node: Node) -> int:
+        """The grammar reads `await f<T>()` as a call of `await f`."""
+        result = self._call_result(node)
+        is_awaited = self.source.startswith(b"await", node.start_byte) and node.children[0].type == "await_expression"
+        return self.awaited_expr(result) if is_awaited else result
+
+    def _call_result(self, node: Node) -> int:
         callee = self.callee_node(node)
         if modules := self.imported_module_expr(node):
             return self._require_result_expr(modules)
@@ -197,8 +205,9 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             return self.table.function(UNKNOWN, self.instance(props))
         if name.endswith(b"lazy") and (modules := self.imported_module_expr(child(first, "body") or node)):
             return self.table.inferred(self._imported_member_expr(modules, "default"))
-        is_wrapper = name.endswith(b")") or _PASS_THROUGH_CALLEE.fullmatch(name)  # It may be `traced(options)(f)`.
-        if first is not None and first.type in _COMPONENT_NODE_TYPES and is_wrapper:
+        if first is not None and first.type == "identifier" and _CURRIED_WRAPPER.fullmatch(name):
+            return self.table.first(self.table.inferred(self.lower(first)), self.call(node))
+        if first is not None and first.type in _COMPONENT_NODE_TYPES and _PASS_THROUGH_CALLEE.fullmatch(name):
             wrapped = self.instance(first) if name == b"inject" else self.lower(first)
             return self.table.first(self.call(node), self.table.inferred(wrapped))
         return self.call(node)
@@ -226,7 +235,10 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
 
     def callee(self, call: Node) -> int:
         """A local variable that was read from an unknown object is still called under the name of that member."""
-        if (node := self.callee_node(call)) is None or node.type != "identifier":
+        node = self.callee_node(call)
+        if node is not None and node.type == "call_expression" and _CURRIED_STORE.fullmatch(node.text or b""):
+            return self.callee(node)
+        if node is None or node.type != "identifier":
             return super().callee(call)
         name = text_of(node)
         bindings = scope.bindings[name] if (scope := self.find_binding_scope(name)) else []

@@ -11,7 +11,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope
-from synapses_graph.languages.typescript.queries import TypeScriptQueries
+from synapses_graph.languages.typescript.queries import QUERY_METHODS, TypeScriptQueries
 from synapses_graph.languages.typescript.values import unquote
 
 # Only the strings of these functions and options are recorded, since finding what a call expects takes time.
@@ -38,7 +38,7 @@ _STRING_NODE_TYPES = ("string", "template_string")
 
 
 class TypeScriptNamedFields(TypeScriptQueries):
-    notable_callees: ClassVar[frozenset[bytes]] = _FUNCTIONS_WITH_NAMES | _SPIES
+    notable_callees: ClassVar[frozenset[bytes]] = _FUNCTIONS_WITH_NAMES | _SPIES | QUERY_METHODS
 
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
@@ -59,6 +59,8 @@ class TypeScriptNamedFields(TypeScriptQueries):
 
     def read_named_call(self, call: Node, callee: Node, name: bytes) -> None:
         """`name` is the last name of the callee."""
+        if name in QUERY_METHODS:
+            self.use_client(callee)
         if self._has_query_builder and (_ALIAS_METHOD.fullmatch(name) or _CLAUSE_METHOD.fullmatch(name)):
             self._read_builder_call(call, name)
         elif name in _FUNCTIONS_WITH_NAMES:

@@ -16,13 +16,16 @@ from synapses_graph.languages.scopes import NameBinding
 from synapses_graph.languages.typescript.prisma.discovery import SCHEMA_SPECIFIER
 from synapses_graph.languages.typescript.shapes import DRIZZLE_TABLES, TypeScriptShapes
 from synapses_graph.languages.typescript.values import unquote
-from synapses_graph.model import SymbolKind
+from synapses_graph.model import EdgeKind, SymbolKind
 
-# The first group has the methods that only an ORM's model has. The others need a receiver with a client's name.
-_QUERY_METHOD = re.compile(
-    rb"!?\s*\??\.(?:(find(?:Many|(?:First|Unique)(?:OrThrow)?)|(?:create|update|delete)Many\w*)"
-    rb"|create|update|upsert|delete|count|aggregate|groupBy)\b"
-)
+# Only an ORM's model has the first of these methods. The others need a receiver with a client's name.
+_DISTINCTIVE_METHODS = (
+    b"findMany findFirst findFirstOrThrow findUnique findUniqueOrThrow "
+    b"createMany createManyAndReturn updateMany updateManyAndReturn deleteMany"
+).split()
+_COMMON_METHODS = (b"create", b"update", b"upsert", b"delete", b"count", b"aggregate", b"groupBy")
+QUERY_METHODS = frozenset((*_DISTINCTIVE_METHODS, *_COMMON_METHODS))
+_QUERY_METHOD = re.compile(rb"\s*\??\.(?:(%s)|%s)[(<]" % (b"|".join(_DISTINCTIVE_METHODS), b"|".join(_COMMON_METHODS)))
 _CLIENT_NAME = re.compile(rb"(?:[pP]risma\w*(?:\.client)?|(?:\b|_)(?:db|tr?x|transaction|database)|Db|DB)(?:\(\))?!?$")
 _TABLE_METHODS = frozenset({"from", "insert", "update", "delete"})
 _RESOLVER_CALL = re.compile(rb"\.(?:query|mutation|subscription)\(\s*$")
@@ -50,6 +53,12 @@ class TypeScriptQueries(TypeScriptShapes):
             return table.member(guess, text_of(name))
         # The guess applies only if the receiver's own type has no such member.
         return table.add(Op.LOOKUP, text_of(name), 0, (self._as_search_path(typed), table.member(guess, text_of(name))))
+
+    def use_client(self, callee: Node) -> None:
+        """The linker cannot see the receivers of a model that may be a guess, so they are uses of their own."""
+        client = child(callee, "object", "object")
+        if client is not None and client.type in ("identifier", "member_expression"):
+            self.use(EdgeKind.REFERENCES, client)
 
     def _as_search_path(self, member: int) -> int:
         return self.table.add(Op.SEARCH_PATH, "", 0, self.table.rows[member][3])

@@ -200,8 +200,6 @@ class TypeScriptValues(BlockExtractor):
         if draft is None:
             draft = self.define_hidden(SymbolKind.CLASS, "")
             self.add_properties(draft, node)
-            if self._type_parameter_names and node.type == "object_type":
-                draft.declaration.type_parameters = self._type_parameters_in(node)
         if draft.declaration.type_parameters:  # It is a part of something generic, and has that one's arguments.
             return self.own_generic_type(draft)
         return self.table.symbol(draft.ordinal) if draft.scope or draft.fields or draft.bases else UNKNOWN
@@ -220,6 +218,8 @@ class TypeScriptValues(BlockExtractor):
 
     def add_properties(self, draft: DefinitionDraft, node: Node) -> None:
         """Add the members of an object or type that are not symbols of their own."""
+        if self._type_parameter_names and node.type == "object_type":
+            draft.declaration.type_parameters = self._type_parameters_in(node)
         for part in subnodes(node)[:_MAX_OBJECT_PROPERTIES]:
             if part.type == "spread_element":
                 draft.bases.append(self.lazy_value(partial(self._type_of_node_expr, child(part, 0))))
