@@ -263,9 +263,9 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         return self.model_access(node) or self.member_access(node)
 
     def after_first_pass(self) -> None:
-        super().after_first_pass()
         if self._export_bindings and "exports" not in self.scope.bindings:
             self.bind_name("exports", lambda: self._require_result_expr(self.table.symbol(0)))
+        super().after_first_pass()
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         target, value = child(node, "left"), child(node, "right")
