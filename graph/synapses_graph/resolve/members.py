@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import ANY_TYPE, SELF_TYPE, STATIC_PREFIX, extension_key, package_key
+from synapses_graph.languages.language import Language
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.generics import substitute
@@ -242,7 +243,7 @@ class MemberLookup:
         if not (from_file.language.has_type_extensions and type_name):
             return ()
         members: list[Value] = []
-        for extension in self._packages.declarations_for_key(from_file.language, extension_key(type_name)):
+        for extension in self._extensions_with_member(from_file.language, type_name, name):
             verdicts = [self._extension_applies(t, receiver) for t in self._classes.types_extended_by(extension)]
             if any(verdict is not False for verdict in verdicts):
                 declared = self._classes.member(TypeOrInstance(extension), name, receiver)
@@ -253,6 +254,15 @@ class MemberLookup:
                 is_certain = any(verdicts) and (not methods or self._is_interface_imported(extension, from_file))
                 members += [replace(m, ambiguous=not is_certain) for m in methods if not m.entity.is_library]
         return merge_same_name([function for function in members if not function.ambiguous] or members)
+
+    def _extensions_with_member(self, language: Language, type_name: str, name: str) -> list[DeclarationRef]:
+        """Every failed lookup comes here, so the extensions that lack the name are ruled out once."""
+
+        def find() -> list[DeclarationRef]:
+            instances = map(TypeOrInstance, self._packages.declarations_for_key(language, extension_key(type_name)))
+            return [item.entity for item in instances if has_known_value(self._classes.member(item, name, item))]
+
+        return self._memo.cached(("extensions", language.family, type_name, name), find, [])
 
     def _is_interface_imported(self, extension: DeclarationRef, from_file: LoadedFile) -> bool:
         """The methods of an interface's extension can be called only in files that import the interface."""
