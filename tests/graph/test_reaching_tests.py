@@ -100,3 +100,31 @@ RATE = vat()
 def test_rate(): assert RATE
 """
     assert [name for name, _ in reaching(project, source, "vat")] == ["test_tax.py::test_rate"]
+
+
+def test_a_test_that_only_gets_code_from_a_shared_fixture_or_a_template_gives_way_to_one_that_calls_it(project):
+    source = """
+#- shop.py
+from flask import Flask, render_template
+app = Flask(__name__)
+class Cart:
+    def total(self): ...
+def fill(): ...
+def connect(): ...
+@app.get("/cart")
+def show(): return render_template("cart.html", cart=Cart())
+#- templates/cart.html
+{% if cart %}{{ cart.total() }}{% endif %}
+#- conftest.py
+import pytest, shop
+@pytest.fixture
+def full(): shop.fill(), shop.connect()
+#- test_direct.py
+import shop
+def test_direct(): shop.fill(), shop.Cart().total()
+#- test_page.py
+def test_page(client, full): client.get("/cart")
+"""
+    assert [name for name, _ in reaching(project, source, "Cart.total")] == ["test_direct.py::test_direct"]
+    named = {symbol: [test["id"] for test in project.impact(symbol).data["tests"]] for symbol in ("fill", "connect")}
+    assert named == {"fill": ["test_direct.py::test_direct"], "connect": ["test_page.py::test_page"]}

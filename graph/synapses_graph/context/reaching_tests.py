@@ -16,6 +16,7 @@ from synapses_graph.context.neighbours import SUBTYPE_KINDS, Neighbour, Neighbou
 from synapses_graph.context.unresolved_uses import UnresolvedUseFinder
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 
 # The chances are judged. The shared helper's and `_MIN_SHARE_OF_BEST` were chosen on `benchmarks/apps`.
@@ -27,6 +28,7 @@ _CHANCE_BY_KIND = {
     EdgeKind.RENDERS: 0.9,
 }
 _CONDITIONAL_CHANCE = 0.6
+_TEMPLATE_READ_CHANCE = 0.35  # A template reads most members in a loop or a branch that few tests have the data for.
 _UNRESOLVED_USE_CHANCE = 0.7
 _DISPATCH_CHANCE = 0.8
 _HOOK_CHANCE_BY_KIND = {EdgeKind.CALLS: 0.6, EdgeKind.HANDLES: 0.6, EdgeKind.REFERENCES: 0.2}
@@ -174,9 +176,17 @@ class _Search:
         if not user.symbol.is_test:
             conditions = conditions_around(self._graph, user)
             chance *= _CONDITIONAL_CHANCE if conditions and all(conditions) else 1
+            is_member = chain.symbol.kind in (SymbolKind.METHOD, SymbolKind.VARIABLE)
+            chance *= _TEMPLATE_READ_CHANCE if is_member and not is_code(user.symbol.path) else 1
             chain = replace(chain, http_method=method_required_by(conditions) or chain.http_method)
         elif chain.symbol.is_test:
-            is_shared = user.symbol.file_id != chain.symbol.file_id and chain.chance < _MIN_CERTAIN_CHANCE
+            # What a shared fixture runs only sets a test up, so the tests that run the code themselves come first.
+            is_set_up = (
+                chain.distance > 0 and user.edge_kind is EdgeKind.REFERENCES and chain.symbol.kind in CALLABLE_KINDS
+            )
+            is_shared = user.symbol.file_id != chain.symbol.file_id and (
+                is_set_up or chain.chance < _MIN_CERTAIN_CHANCE
+            )
             chance = _SHARED_HELPER_CHANCE if is_shared else _HELPER_CHANCE
         elif chain.override is not None:
             chance *= self._dispatch_chance(user.symbol, chain.override)
