@@ -252,3 +252,34 @@ def test_a_changed_relation_updates_the_files_that_follow_it(wire):
         app.project.write("notes/models.py", note.format(relation))
         assert app.uses("Note.text") == uses
         assert app.project.dump() == app.project.rebuilt().dump()
+
+
+def test_data_fixtures_use_the_fields_of_their_models(wire):
+    app = wire(
+        MODELS
+        + """
+#- hc/fixtures/first.json
+[{
+  "fields": {
+    "label": {
+      "label": 1
+    }
+  },
+  "model": "hc.tag"
+}, {
+  "model": "other.tag",
+  "fields": {
+    "label": ""
+  }
+}]
+#- hc/fixtures/second.yaml
+- model: hc.tag
+  label: 1
+  fields:
+    label: new
+"""
+    )
+    assert app.uses("Tag.label") == [
+        "hc/fixtures/first.json:3 -> hc/models.py::Tag.label",
+        "hc/fixtures/second.yaml:4 -> hc/models.py::Tag.label",
+    ]

@@ -52,6 +52,11 @@ def is_mixin_class(value: TypeOrInstance) -> bool:
     return bool(value.type_level) and value.entity.declaration.name.endswith("Mixin")
 
 
+def is_plain_name(name: str) -> bool:
+    """Rule out special methods and setters, which are most of the members that a class is found to lack."""
+    return name.isidentifier() and not name.startswith("__")
+
+
 def ancestors(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef]:
     return [ancestor.entity for ancestor in resolver.classes.ancestry(entity).ancestors]
 

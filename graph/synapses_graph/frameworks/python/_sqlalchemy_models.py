@@ -3,7 +3,7 @@
 import re
 
 from synapses_graph.frameworks.python import _classes as classes
-from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT, reverse_name_key
+from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT, USES_SQLALCHEMY_KEY, reverse_name_key
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import Variable
@@ -20,7 +20,9 @@ def is_mapped(resolver: Resolver, entity: DeclarationRef) -> bool:
         members = (m for ancestor in classes.ancestors(resolver, entity) for m in classes.own_members(ancestor))
         return classes.inherits_from(resolver, entity, *_MODEL_BASES) or any(_is_column(resolver, m) for m in members)
 
-    return not entity.is_library and resolver.memo.cached((entity, "is mapped"), check, False)
+    if entity.is_library or not resolver.loader.lookup(USES_SQLALCHEMY_KEY):
+        return False
+    return resolver.memo.cached((entity, "is mapped"), check, False)
 
 
 def _is_column(resolver: Resolver, member: DeclarationRef) -> bool:

@@ -64,6 +64,8 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
 
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     entity = receiver.entity
+    if not entity.is_library and not classes.is_plain_name(name):
+        return ()
     if name == "objects" and classes.is_mixin_class(receiver):
         return _manager_of(resolver, TypeOrInstance(entity))
     if not (bases := classes.outside_bases(resolver, entity)):
@@ -83,7 +85,7 @@ def _member_of_model(resolver: Resolver, model: DeclarationRef, name: str) -> Va
     field = classes.field_named(resolver, model, method[1] or method[2]) if method else None
     if field := field or relations.key_field(resolver, model, name):
         return (Variable(field, generated_values=OPAQUE),)
-    if name.isidentifier() and (relation := relations.reverse_relation(resolver, model, name, in_query=False)):
+    if relation := relations.reverse_relation(resolver, model, name, in_query=False):
         return (Variable(relation.field, generated_values=_related_value(resolver, relation)),)
     return ()
 

@@ -1,7 +1,9 @@
 """Django's schema: the models that fields and migrations name, and the table and columns that each model provides."""
 
+from synapses_graph.frameworks.descriptors.django_fixtures import FIXTURE_NAME
 from synapses_graph.frameworks.python import _classes as classes
 from synapses_graph.frameworks.python import _django_relations as relations
+from synapses_graph.frameworks.python._django_lookups import fields_on_path
 from synapses_graph.languages.python.initializers import FIRST_ARGUMENT
 from synapses_graph.languages.python.written_names import Place
 from synapses_graph.model import Confidence
@@ -31,6 +33,12 @@ def _read_field_argument(use: NameUse) -> None:
 
 def _read_model_label(use: NameUse) -> None:
     use.use_all(use.subject(), Confidence.EXACT)
+
+
+def _read_fixture_name(use: NameUse) -> None:
+    label, _, name = use.text.partition(":")
+    if model := relations.find_model(use.resolver, label, use.file.path):
+        use.emit(*classes.edges_to(*(fields_on_path(use.resolver, model, name) if name else (model,))))
 
 
 def _provide_tables(source: SourceFile) -> None:
@@ -71,5 +79,6 @@ FRAMEWORK = Framework(
     name_readers={
         f"{Place.ARGUMENT}{{{FIRST_ARGUMENT},to,through,to_field,populate_from}}": _read_field_argument,
         Place.MODEL: _read_model_label,
+        FIXTURE_NAME: _read_fixture_name,
     },
 )

@@ -52,8 +52,12 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     if name == "query" and (classes.is_mixin_class(receiver) or models.is_mapped(resolver, receiver.entity)):
         return classes.stub_instance(resolver, _QUERY, (TypeOrInstance(receiver.entity),))
-    if not models.is_mapped(resolver, receiver.entity):
-        return ()
+    if classes.is_plain_name(name) and models.is_mapped(resolver, receiver.entity):
+        return _backref(resolver, receiver, name)
+    return ()
+
+
+def _backref(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     if field := models.backref_named(resolver, receiver.entity, name):
         values = _related_value(resolver, field.parent, is_many=None, on_class=bool(receiver.type_level))
         return (Variable(field, generated_values=values),)

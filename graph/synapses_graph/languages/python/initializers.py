@@ -18,6 +18,7 @@ VALUE, CALLEE, FIRST_ARGUMENT, REGISTERED_FOR = "", "()", "0", "@register"
 IS_DATACLASS, NAMED_PARAMETERS, TABLE = "@dataclass", "**", "core table"
 USER_MODEL = "AUTH_USER_MODEL"
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
+USES_SQLALCHEMY_KEY = "python uses sqlalchemy"  # Without this key, no class has to be searched for columns.
 _CONSTANTS = frozenset({USER_MODEL, "INSTALLED_APPS"})
 _OPTIONS = frozenset(
     {"db_table", "app_label", "label", "abstract", "proxy", "model", "__tablename__", "__abstract__", "__table__"}
@@ -59,6 +60,11 @@ def constant_key(name: str) -> str:
 
 class PythonInitializers(PythonSpecialMethods):
     _mentions_models: bool | None = None
+
+    def after_first_pass(self) -> None:
+        super().after_first_pass()
+        if any(name in self.source for name in (b"sqlalchemy", b"sqlmodel", b"flask_appbuilder")):
+            self.lookup_entries.append((USES_SQLALCHEMY_KEY, ""))
 
     def _publish(self, key: str, draft: DefinitionDraft) -> None:
         self.published[key].append(self.table.symbol(draft.ordinal))

@@ -3,6 +3,7 @@
 Each is a reference and not a call, because nothing at that place names the method.
 """
 
+import re
 from functools import partial
 
 from tree_sitter import Node
@@ -16,6 +17,9 @@ from synapses_graph.model import EdgeKind
 
 # In each of these strings, a method is called only if the class has none of those before it.
 _TRUTH, _TEXT, _ITERATION = "__bool__ __len__", "__str__ __repr__", "__iter__ __getitem__"
+# Code tests and compares all kinds of values. Following each to its type would cost 2% of indexing, for few edges.
+_ON_EVERY_VALUE = (_TRUTH, "__eq__", "__ne__ __eq__")
+_is_builtin_loop = re.compile(rb"(?:range|enumerate|zip|sorted|reversed|list|.*\.(?:items|values|keys|split))\(").match
 _METHODS_BY_UNARY_OPERATOR = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 _METHODS_BY_COMPARISON = {  # These are for the left operand and for the right one.
     "==": ("__eq__", "__eq__"),
@@ -56,7 +60,11 @@ class PythonSpecialMethods(PythonDynamicImports):
 
     def _special_method_expr(self, operand: Node, methods: str) -> int:
         row = self.lower(operand)
-        return UNKNOWN if self.table.is_unknown(row) else self.table.add(Op.OPERATOR, methods, 0, (row,))
+        if self.table.is_unknown(row) or self._is_builtin_instance(row):
+            return UNKNOWN
+        if methods in _ON_EVERY_VALUE and not self._names_its_class(row):
+            return UNKNOWN
+        return self.table.add(Op.OPERATOR, methods, 0, (row,))
 
     def on_implicit_with(self, item: Node, _: Captures) -> None:
         manager, statement = child(item, "value"), item.parent and item.parent.parent
@@ -67,13 +75,30 @@ class PythonSpecialMethods(PythonDynamicImports):
     def use_iteration(self, loop: Node, iterable: Node) -> None:
         is_async = _is_async(loop)
         start, step = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
-        self.use_special(iterable, start if is_async else _ITERATION)
-        if iterable.type in _OPERAND_NODE_TYPES:
+        if iterable.type in _OPERAND_NODE_TYPES and not _is_builtin_loop(self.source, *iterable.byte_range):
+            self.use_special(iterable, start if is_async else _ITERATION)
             self.use(EdgeKind.REFERENCES, iterable, partial(self._iterator_step_expr, iterable, start, step))
 
     def _iterator_step_expr(self, iterable: Node, start: str, step: str) -> int:
-        iterator = self.table.call_method(self.lower(iterable), start)
-        return self.table.add(Op.OPERATOR, step, 0, (iterator,)) if iterator else UNKNOWN
+        if not self._names_its_class(row := self.lower(iterable)):
+            return UNKNOWN
+        return self.table.add(Op.OPERATOR, step, 0, (self.table.call_method(row, start),))
+
+    def _names_its_class(self, row: int) -> bool:
+        """Recognize a value that is declared or constructed in this file, whose type takes no time to find."""
+        op, _, _, operands = self.table.rows[row]
+        if op == Op.MARK_INFERRED:
+            return self._names_its_class(operands[0])
+        if op == Op.CALL:
+            op, name, number, _ = self.table.rows[operands[0]]
+            return (self.draft_at(number).definition.name if op == Op.SYMBOL else name)[:1].isupper()
+        return op == Op.INSTANCE and not self._is_builtin_instance(row)
+
+    def _is_builtin_instance(self, row: int) -> bool:
+        rows = self.table.rows
+        for wrapper in (Op.MARK_INFERRED, Op.INSTANCE, Op.INDEX):
+            row = rows[row][3][0] if rows[row][0] == wrapper else row
+        return rows[row][0] == Op.BUILTIN
 
     def on_implicit_iteration(self, iterable: Node, _: Captures) -> None:
         self.use_special(iterable, _ITERATION)
@@ -103,13 +128,14 @@ class PythonSpecialMethods(PythonDynamicImports):
             self.use_writer(left, "setter", is_read=True)
         elif left.type in _OPERAND_NODE_TYPES:
             self.use_special(left, f"__{name}__", operator)
-        elif name != "mod":  # A literal cannot handle the project's types, so the right operand does.
+        elif left.type in ("integer", "float"):  # A number cannot handle the project's types, so the other does.
             self.use_special(field("right"), f"__r{name}__", operator)
 
     def on_implicit_comparison(self, node: Node, _: Captures) -> None:
         parts = node.children
         for left, operator, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
-            if methods := _METHODS_BY_COMPARISON.get(operator.type):
+            is_with_constant = right.type not in _OPERAND_NODE_TYPES and operator.type in ("==", "!=")
+            if not is_with_constant and (methods := _METHODS_BY_COMPARISON.get(operator.type)):
                 self.use_special(left, methods[0], operator)
                 self.use_special(right, methods[1], operator)
 

@@ -4,7 +4,7 @@ The names of functions and options here only select what is worth recording. A f
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Final
 
 from tree_sitter import Node
@@ -77,6 +77,7 @@ _FIELD_KEYWORDS = _names(
 )
 
 
+@lru_cache(maxsize=20_000)
 def may_make_record(callee: str) -> bool:
     return callee.lstrip("_")[:1].isupper() or makes_records(callee) is not None
 
@@ -86,8 +87,10 @@ class PythonWrittenNames(PythonFieldNames):
         return self.table.symbol(ordinal) if (ordinal := self.enclosing_class()) else UNKNOWN
 
     def record_call_names(self, call: Node, callee: Node, name: str) -> None:
-        arguments, receiver = subnodes(call.child_by_field_name("arguments")), callee.child_by_field_name("object")
-        if arguments:
+        receiver = callee.child_by_field_name("object")
+        if name in _ADDING_METHODS and name != "update" and (receiver is None or receiver.type != "identifier"):
+            return
+        if arguments := subnodes(call.child_by_field_name("arguments")):
             for read in READERS_BY_CALLEE.get(name) or (PythonWrittenNames._read_constructor,):
                 read(self, name, callee, receiver, arguments)
 
@@ -121,6 +124,8 @@ class PythonWrittenNames(PythonFieldNames):
     def _read_query(self, name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
         if receiver is None:
             return
+        if name == "get" and arguments[0].type == "string":
+            return  # This is a dictionary's method, and by far the commonest call here.
         if name in _QUERIES_WITH_KEYWORDS:
             self._add_keywords(arguments, Place.QUERY, (receiver,))
         for argument in arguments:
