@@ -1,6 +1,8 @@
 """Recognize Django's models, and follow their relations in both directions."""
 
+import builtins
 import re
+import sys
 from collections.abc import Iterator
 from typing import Final
 
@@ -13,18 +15,22 @@ from synapses_graph.languages.python.initializers import (
     USER_MODEL,
     constant_key,
     reverse_name_key,
+    uses_key,
 )
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import ExternalValue, TypeOrInstance
+from synapses_graph.wiring.written_names import NameUse
 
 FOREIGN_KEY: Final = "ForeignKey"
 ONE_TO_ONE: Final = "OneToOneField"
 DEFAULT_USER: Final = "django.contrib.auth.models.User"
+_USES_DJANGO = uses_key("django")
 _is_model_base = re.compile(
     r"django\.(?:db|contrib\.[\w.]+)\.models\.(?:base\.Model|(?!\w*(?:Manager|Choices))"
     r"(?:Model|User|Abstract\w+|PermissionsMixin))"
 ).fullmatch
+_PACKAGES_WITHOUT_MODEL_BASES = frozenset({*sys.stdlib_module_names, *dir(builtins), "django", "rest_framework"})
 _is_field_path = re.compile(r"django\.(?:db|contrib)\.(?!.*forms\.).*(?:Field|Key|Relation)").fullmatch
 _RELATION = re.compile(r"(?<!Generic)(ForeignKey|ParentalKey|OneToOneField|ManyToManyField|GenericRelation)$")
 
@@ -44,9 +50,23 @@ def is_model(resolver: Resolver, entity: DeclarationRef) -> bool:
     def check() -> bool:
         if not (bases := classes.outside_bases(resolver, entity)):
             return False
-        return any(map(_is_model_base, bases)) or any(True for _ in declared_fields(resolver, entity))
+        if any(map(_is_model_base, bases)):
+            return True
+        is_other_package = any(path.partition(".")[0] not in _PACKAGES_WITHOUT_MODEL_BASES for path in bases)
+        return is_other_package and any(True for _ in declared_fields(resolver, entity))
 
     return not classes.is_standard(entity) and resolver.memo.cached((entity, "is Django model"), check, False)
+
+
+def depends_on_django(use: NameUse) -> bool:
+    """Rule out a project in which no name can mean a field, before any query in it is typed."""
+
+    def check() -> bool:
+        modules = resolver.modules.resolve_import(use.file, "django") if resolver.loader.lookup(_USES_DJANGO) else ()
+        return any(type(module) is ExternalValue for module in modules)
+
+    resolver = use.resolver
+    return resolver.memo.cached((use.file, _USES_DJANGO), check, False)
 
 
 def is_field(resolver: Resolver, member: DeclarationRef) -> bool:

@@ -3,11 +3,12 @@
 import re
 
 from synapses_graph.frameworks.python import _classes as classes
-from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT, USES_SQLALCHEMY_KEY, reverse_name_key
+from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT, reverse_name_key, uses_key
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import Variable
 
+USES_SQLALCHEMY = uses_key("sqlalchemy")
 MODEL = "sqlalchemy.orm.DeclarativeBase"
 _MODEL_BASES = (MODEL, "sqlalchemy.orm.MappedAsDataclass", "sqlmodel.SQLModel", "flask_appbuilder.Model")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])")
@@ -20,7 +21,7 @@ def is_mapped(resolver: Resolver, entity: DeclarationRef) -> bool:
         members = (m for ancestor in classes.ancestors(resolver, entity) for m in classes.own_members(ancestor))
         return classes.inherits_from(resolver, entity, *_MODEL_BASES) or any(_is_column(resolver, m) for m in members)
 
-    if entity.is_library or not resolver.loader.lookup(USES_SQLALCHEMY_KEY):
+    if entity.is_library or not resolver.loader.lookup(USES_SQLALCHEMY):
         return False
     return resolver.memo.cached((entity, "is mapped"), check, False)
 

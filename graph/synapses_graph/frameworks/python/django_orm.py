@@ -64,7 +64,7 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
 
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     entity = receiver.entity
-    if not entity.is_library and not classes.is_plain_name(name):
+    if classes.is_standard(entity) or not (entity.is_library or classes.is_plain_name(name)):
         return ()
     if name == "objects" and classes.is_mixin_class(receiver):
         return _manager_of(resolver, TypeOrInstance(entity))
@@ -116,6 +116,8 @@ def _find_managed_model(resolver: Resolver, subclass: DeclarationRef, base: Type
 
 
 def _read_lookup(use: NameUse) -> None:
+    if not relations.depends_on_django(use):
+        return
     models = queried_models(use.resolver, use.subject())
     if use.place != Place.QUERY:
         models += [
@@ -127,6 +129,8 @@ def _read_lookup(use: NameUse) -> None:
 
 
 def _read_keyword(use: NameUse) -> None:
+    if not relations.depends_on_django(use):
+        return
     for model in classes.instances(value for value in use.subject() if value.type_level):
         if relations.is_model(use.resolver, model.entity):
             use_lookup(use, model, use.text, takes_properties=True)

@@ -4,6 +4,7 @@ from synapses_graph.frameworks.python import _classes as classes
 from synapses_graph.frameworks.python._django_lookups import fields_on_path, use_lookup
 from synapses_graph.frameworks.python._served_models import served_model
 from synapses_graph.languages.python.conventions import FACTORY_PRODUCT
+from synapses_graph.languages.python.initializers import uses_key
 from synapses_graph.languages.python.written_names import Place
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
@@ -13,6 +14,7 @@ from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.written_names import NameUse
 
+_USES_FACTORY_BOY = uses_key("factory")
 _MAKING_METHODS = (FACTORY_PRODUCT, "create", "build", "create_batch", "build_batch")
 
 
@@ -27,6 +29,8 @@ def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) ->
 
 
 def _read_keyword(use: NameUse) -> None:
+    if not use.resolver.loader.lookup(_USES_FACTORY_BOY):
+        return
     for factory in classes.instances(value for value in use.subject() if value.type_level):
         if model := _product_of(use.resolver, factory.entity):
             use_lookup(use, model, use.text)

@@ -52,7 +52,7 @@ def _read_field(resolver: Resolver, variable: Variable, declared: ValueSet) -> V
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     if name == "query" and (classes.is_mixin_class(receiver) or models.is_mapped(resolver, receiver.entity)):
         return classes.stub_instance(resolver, _QUERY, (TypeOrInstance(receiver.entity),))
-    if classes.is_plain_name(name) and models.is_mapped(resolver, receiver.entity):
+    if models.is_mapped(resolver, receiver.entity) and classes.is_plain_name(name):
         return _backref(resolver, receiver, name)
     return ()
 
@@ -75,13 +75,15 @@ def _use_attribute(use: NameUse, model: DeclarationRef | None, path: str, confid
 
 
 def _read_query_name(use: NameUse) -> None:
-    for query in classes.instances(use.subject()):
+    for query in classes.instances(use.subject()) if use.resolver.loader.lookup(models.USES_SQLALCHEMY) else ():
         for argument in classes.type_arguments(use.resolver, query, _FILTERABLE):
             for model in classes.instances(argument) if classes.is_given_to(use, "sqlalchemy.") else ():
                 _use_attribute(use, model.entity, use.text, max(map(classes.confidence_of, (query, model))))
 
 
 def _read_keyword(use: NameUse) -> None:
+    if not use.resolver.loader.lookup(models.USES_SQLALCHEMY):
+        return
     for model in classes.instances(value for value in use.subject() if value.type_level):
         if models.is_mapped(use.resolver, model.entity):
             has_constructor = classes.member_named(use.resolver, model.entity, "__init__") is not None

@@ -11,21 +11,19 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import child, subnodes
+from synapses_graph.languages.grammar import child
 from synapses_graph.languages.python.initializers import PythonInitializers
-from synapses_graph.languages.python.values import last_name, string_content
+from synapses_graph.languages.python.values import UNDECLARED_OPS, last_name, string_content
 from synapses_graph.languages.scopes import Scope
 from synapses_graph.model import SymbolKind
 
 # A framework generates these members. No class can declare them, as they are not identifiers.
 FACTORY_PRODUCT, SERVED_INSTANCE, SERVED_QUERYSET = "<product>", "<instance>", "<queryset>"
 NAMESAKE = "<namesake>"  # This hidden class has the fields of its type argument, if that is a model.
-_UNDECLARED_OPS = (Op.UNKNOWN, Op.MARK_INFERRED, Op.CALL)
 _MEMBER_BY_PARAMETER = {"obj": SERVED_INSTANCE, "instance": SERVED_INSTANCE, "queryset": SERVED_QUERYSET}
 _serves_a_model = re.compile(r"(?:Admin|Inline|Serializer|Filter|FilterSet|View|ViewSet|Resource)$").search
 _METHODS_TAKING_A_MODEL = ("query", "get", "get_one")
 _METHODS_TAKING_A_STATEMENT = ("execute", "exec", "scalar", "scalars")
-_GUESSED_CALLEES = ("Factory", "get_model", "getattr", *_METHODS_TAKING_A_MODEL, *_METHODS_TAKING_A_STATEMENT)
 _is_session_name = re.compile(r"\w*(?:session|Session)|_?(?:db|sess)").fullmatch
 
 
@@ -39,37 +37,36 @@ class PythonConventions(PythonInitializers):
         """Return the row of the Django model that has a label such as `shop.Order`."""
         return self.table.member(self.table.instance(self._from_module("django.apps.registry", "Apps")), label)
 
-    def lower_attribute(self, node: Node) -> int:
-        row = super().lower_attribute(node)
-        op, name, _, operands = self.table.rows[row]
-        if op != Op.MEMBER or (receiver := node.child_by_field_name("object")) is None:
-            return row
-        if name == "user" and last_name(receiver) == "request":
-            return self._with_user_model(row)
-        if self.table.rows[operands[0]][0] in _UNDECLARED_OPS and (namesake := self._namesake(receiver)):
-            return self.table.member(self.table.first(operands[0], namesake), name)
-        return row
+    def conventional_attribute(self, subject: Node, receiver: int, name: str) -> int:
+        if name == "user" and last_name(subject) == "request":
+            return self._with_user_model(self.table.member(receiver, name))
+        if self.table.rows[receiver][0] in UNDECLARED_OPS and subject.type == "identifier":
+            variable = self.source_text(subject)
+            if (namesake := self._namesakes.get(variable)) is None:
+                namesake = self._namesakes[variable] = self.within(self.file_scope, partial(self._namesake, variable))
+            receiver = self.table.first(receiver, namesake) if namesake else receiver
+        return self.table.member(receiver, name)
 
-    def _namesake(self, variable: Node) -> int:
+    def _namesake(self, name: str) -> int:
         """Return the row of a stand-in for the class that a variable such as `current_order` is named after."""
-        name = self.source_text(variable) if variable.type == "identifier" else ""
-        if name and name not in self._namesakes:
-            self._namesakes[name] = self.within(self.file_scope, partial(self._find_namesake, name))
-        return self._namesakes.get(name, UNKNOWN)
-
-    def _find_namesake(self, name: str) -> int:
         words, bindings = name.rstrip("0123456789_").title().split("_"), self.file_scope.bindings
         class_names = ["".join(words[start:]) + plural for start in range(len(words)) for plural in ("", "s")]
         rows = [self.bound_expr(bindings[class_name][-1]) for class_name in class_names if class_name in bindings]
         if not rows and "models" in bindings:
             written = (class_name for class_name in class_names if f"models.{class_name}".encode() in self.source)
             rows = [self.table.member(self.bound_expr(bindings["models"][-1]), class_name) for class_name in written]
-        if not rows or not words[-1]:
+        if not rows or not words[-1] or not self._may_be_model(rows[0]):
             return UNKNOWN
         if NAMESAKE not in self._namesakes:
             self._namesakes[NAMESAKE] = self.table.symbol(self.define_hidden(SymbolKind.CLASS, NAMESAKE).ordinal)
         stand_in = self.table.add(Op.INDEX, operands=(self._namesakes[NAMESAKE], rows[0]))
         return self.table.inferred(self.table.instance(stand_in))
+
+    def _may_be_model(self, row: int) -> bool:
+        op, name, _, operands = self.table.rows[row]
+        if op == Op.MEMBER:
+            return self._may_be_model(operands[0])
+        return not name.startswith(("django.", "sqlalchemy.")) if op == Op.MODULE else op == Op.SYMBOL
 
     def _with_user_model(self, row: int) -> int:
         if not (self.table.is_unknown(row) or b"django" in self.source or b"rest_framework" in self.source):
@@ -78,11 +75,8 @@ class PythonConventions(PythonInitializers):
         # The row of `user` stays an operand even if its receiver is unknown, so that the use keeps its name.
         return self.table.add(Op.EITHER, operands=(row, self.table.inferred(self.table.instance(model))))
 
-    def lower_call(self, node: Node) -> int:
-        row, callee = super().lower_call(node), node.child_by_field_name("function")
-        if callee is None or not self.source_text(callee).endswith(_GUESSED_CALLEES):
-            return row
-        name, arguments = last_name(callee), subnodes(node.child_by_field_name("arguments"))
+    def conventional_call(self, callee: Node, arguments: list[Node], row: int) -> int:
+        name = last_name(callee)
         if name.endswith("Factory"):
             return self.table.first(self.table.call_method(self.lower(callee), FACTORY_PRODUCT), row)
         if name == "get_model" and arguments and all(argument.type == "string" for argument in arguments):

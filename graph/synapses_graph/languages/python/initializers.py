@@ -18,7 +18,11 @@ VALUE, CALLEE, FIRST_ARGUMENT, REGISTERED_FOR = "", "()", "0", "@register"
 IS_DATACLASS, NAMED_PARAMETERS, TABLE = "@dataclass", "**", "core table"
 USER_MODEL = "AUTH_USER_MODEL"
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
-USES_SQLALCHEMY_KEY = "python uses sqlalchemy"  # Without this key, no class has to be searched for columns.
+_FRAMEWORK_BY_PACKAGE = {
+    **dict.fromkeys(("sqlalchemy", "flask_sqlalchemy", "sqlmodel", "flask_appbuilder"), "sqlalchemy"),
+    "django": "django",
+    "factory": "factory",
+}
 _CONSTANTS = frozenset({USER_MODEL, "INSTALLED_APPS"})
 _OPTIONS = frozenset(
     {"db_table", "app_label", "label", "abstract", "proxy", "model", "__tablename__", "__abstract__", "__table__"}
@@ -41,6 +45,11 @@ _may_have_models = re.compile(rb"Model|Column|Mapped|ForeignKey").search
 _MAX_MANAGER_CALLS = 3  # The longest usual form is `Manager.from_queryset(Rows)()`.
 
 
+def uses_key(framework: str) -> str:
+    """Return the lookup key that has a value if any file imports a framework."""
+    return f"python uses {framework}"
+
+
 def model_key(name: str) -> str:
     """Return the key that publishes the classes of this name that may be models. Django ignores the name's case."""
     return f"model {name.lower()}"
@@ -61,10 +70,10 @@ def constant_key(name: str) -> str:
 class PythonInitializers(PythonSpecialMethods):
     _mentions_models: bool | None = None
 
-    def after_first_pass(self) -> None:
-        super().after_first_pass()
-        if any(name in self.source for name in (b"sqlalchemy", b"sqlmodel", b"flask_appbuilder")):
-            self.lookup_entries.append((USES_SQLALCHEMY_KEY, ""))
+    def record_import(self, specifier: str) -> None:
+        framework = _FRAMEWORK_BY_PACKAGE.get(specifier.partition(".")[0])
+        if framework and (entry := (uses_key(framework), "")) not in self.lookup_entries:
+            self.lookup_entries.append(entry)
 
     def _publish(self, key: str, draft: DefinitionDraft) -> None:
         self.published[key].append(self.table.symbol(draft.ordinal))

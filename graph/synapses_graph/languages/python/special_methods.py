@@ -18,8 +18,12 @@ from synapses_graph.model import EdgeKind
 # In each of these strings, a method is called only if the class has none of those before it.
 _TRUTH, _TEXT, _ITERATION = "__bool__ __len__", "__str__ __repr__", "__iter__ __getitem__"
 # Code tests and compares all kinds of values. Following each to its type would cost 2% of indexing, for few edges.
-_ON_EVERY_VALUE = (_TRUTH, "__eq__", "__ne__ __eq__")
-_is_builtin_loop = re.compile(rb"(?:range|enumerate|zip|sorted|reversed|list|.*\.(?:items|values|keys|split))\(").match
+_ON_EVERY_VALUE = (_TRUTH, "__eq__", "__ne__ __eq__", f"__format__ {_TEXT}", "__mod__")
+_is_constructor_call = re.compile(rb"(?:\w+\.)*+_?[A-Z]\w*\(").match
+_is_constructed = re.compile(rb"\w+ = (?:\w+\.)*+_?[A-Z]\w*\(").match
+# This matches an assignment that is not of a literal, and `with ... as`.
+_is_result = re.compile(rb"\w+ = (?!list\(|dict\(|set\(|None)[A-Za-z_]|.* as ").match
+_is_assertion = re.compile(rb"self\.(?:assert|subTest)|pytest\.|open\(|(?:mock\.)?patch").match
 _METHODS_BY_UNARY_OPERATOR = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 _METHODS_BY_COMPARISON = {  # These are for the left operand and for the right one.
     "==": ("__eq__", "__eq__"),
@@ -52,53 +56,48 @@ _TARGET_LIST_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_patt
 
 
 class PythonSpecialMethods(PythonDynamicImports):
+    _has_setters: bool
     _written_subscripts: set[int]  # These are the ids of the subscripts that are assigned or deleted, and not read.
 
     def use_special(self, operand: Node | None, methods: str, place: Node | None = None) -> None:
-        if operand is not None and methods and operand.type in _OPERAND_NODE_TYPES:
+        if operand is not None and methods and self._may_be_own_instance(operand, methods):
             self.use(EdgeKind.REFERENCES, place or operand, partial(self._special_method_expr, operand, methods))
+
+    def _may_be_own_instance(self, operand: Node, methods: str) -> bool:
+        """Operators are everywhere, and mostly apply to builtins. So judge from the syntax which are worth typing."""
+        if (kind := operand.type) == "identifier":
+            bindings = self.scope.bindings.get(self.source_text(operand))
+            if not bindings:
+                return methods not in _ON_EVERY_VALUE
+            if (last := bindings[-1]).is_declared or bindings[0].is_declared or last in self.class_by_receiver:
+                return True
+            is_made = _is_constructed if methods in _ON_EVERY_VALUE else _is_result
+            return last.node is not None and is_made(self.source, *last.node.byte_range) is not None
+        if kind == "call":
+            return _is_constructor_call(self.source, *operand.byte_range) is not None
+        return kind in _OPERAND_NODE_TYPES and methods not in _ON_EVERY_VALUE
 
     def _special_method_expr(self, operand: Node, methods: str) -> int:
         row = self.lower(operand)
-        if self.table.is_unknown(row) or self._is_builtin_instance(row):
-            return UNKNOWN
-        if methods in _ON_EVERY_VALUE and not self._names_its_class(row):
-            return UNKNOWN
-        return self.table.add(Op.OPERATOR, methods, 0, (row,))
+        return UNKNOWN if self.table.is_unknown(row) else self.table.add(Op.OPERATOR, methods, 0, (row,))
 
     def on_implicit_with(self, item: Node, _: Captures) -> None:
         manager, statement = child(item, "value"), item.parent and item.parent.parent
         manager = child(manager, 0) if manager is not None and manager.type == "as_pattern" else manager
         for methods in ("__aenter__", "__aexit__") if _is_async(statement) else ("__enter__", "__exit__"):
-            self.use_special(manager, methods, _first_token(item))
+            if manager is not None and not _is_assertion(self.source, *manager.byte_range):
+                self.use(EdgeKind.REFERENCES, _first_token(item), partial(self._special_method_expr, manager, methods))
 
     def use_iteration(self, loop: Node, iterable: Node) -> None:
         is_async = _is_async(loop)
         start, step = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
-        if iterable.type in _OPERAND_NODE_TYPES and not _is_builtin_loop(self.source, *iterable.byte_range):
-            self.use_special(iterable, start if is_async else _ITERATION)
+        self.use_special(iterable, start if is_async else _ITERATION)
+        if self._may_be_own_instance(iterable, _TRUTH):
             self.use(EdgeKind.REFERENCES, iterable, partial(self._iterator_step_expr, iterable, start, step))
 
     def _iterator_step_expr(self, iterable: Node, start: str, step: str) -> int:
-        if not self._names_its_class(row := self.lower(iterable)):
-            return UNKNOWN
-        return self.table.add(Op.OPERATOR, step, 0, (self.table.call_method(row, start),))
-
-    def _names_its_class(self, row: int) -> bool:
-        """Recognize a value that is declared or constructed in this file, whose type takes no time to find."""
-        op, _, _, operands = self.table.rows[row]
-        if op == Op.MARK_INFERRED:
-            return self._names_its_class(operands[0])
-        if op == Op.CALL:
-            op, name, number, _ = self.table.rows[operands[0]]
-            return (self.draft_at(number).definition.name if op == Op.SYMBOL else name)[:1].isupper()
-        return op == Op.INSTANCE and not self._is_builtin_instance(row)
-
-    def _is_builtin_instance(self, row: int) -> bool:
-        rows = self.table.rows
-        for wrapper in (Op.MARK_INFERRED, Op.INSTANCE, Op.INDEX):
-            row = rows[row][3][0] if rows[row][0] == wrapper else row
-        return rows[row][0] == Op.BUILTIN
+        iterator = self.table.call_method(self.lower(iterable), start)
+        return self.table.add(Op.OPERATOR, step, 0, (iterator,)) if iterator else UNKNOWN
 
     def on_implicit_iteration(self, iterable: Node, _: Captures) -> None:
         self.use_special(iterable, _ITERATION)
@@ -133,6 +132,8 @@ class PythonSpecialMethods(PythonDynamicImports):
 
     def on_implicit_comparison(self, node: Node, _: Captures) -> None:
         parts = node.children
+        if len(parts) == 3 and parts[1].type in ("is", "is not"):
+            return
         for left, operator, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             is_with_constant = right.type not in _OPERAND_NODE_TYPES and operator.type in ("==", "!=")
             if not is_with_constant and (methods := _METHODS_BY_COMPARISON.get(operator.type)):
@@ -149,6 +150,8 @@ class PythonSpecialMethods(PythonDynamicImports):
     def use_writer(self, target: Node, accessor: str, *, is_read: bool = False) -> None:
         """Record what runs when `target` is assigned or deleted. `accessor` is `setter` or `deleter`."""
         kind = target.type
+        if kind == "attribute" and not self._has_setters and self.source.startswith(b"self.", target.start_byte):
+            return  # Nearly all of these are plain fields. An inherited property still has the edge to its getter.
         if kind == "attribute" and (name := target.child_by_field_name("attribute")):
             self.use_special(
                 target.child_by_field_name("object"), accessor_name(self.source_text(name), accessor), name
@@ -162,13 +165,14 @@ class PythonSpecialMethods(PythonDynamicImports):
                 if item.type not in _TARGET_LIST_NODE_TYPES:
                     self.use_writer(item, accessor)
 
-    def use_first_argument(self, call: Node, callee: Node) -> None:
+    def use_first_argument(self, call: Node, callee: Node, name: str) -> None:
         """Record what a function such as `len` or `map` calls on its first argument."""
-        if (argument := child(call, "arguments", 0)) is None:
+        arguments = call.child_by_field_name("arguments")
+        if arguments is None or not arguments.named_child_count or (argument := arguments.named_child(0)) is None:
             return
-        if (name := last_name(callee)) in _HIGHER_ORDER_FUNCTIONS:
+        if name in _HIGHER_ORDER_FUNCTIONS:
             self.on_implicit_construction(argument, {})
-        elif callee.type == "identifier" and not any(name in scope.bindings for scope in self.scopes()):
+        elif callee.type == "identifier" and name not in self.scope.bindings and name not in self.file_scope.bindings:
             self.use_special(argument, _METHODS_BY_BUILTIN.get(name, ""))
 
     def on_implicit_construction(self, passed: Node, _: Captures) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import partial
+from functools import lru_cache, partial
 
 from tree_sitter import Node, Tree
 
@@ -22,7 +22,11 @@ _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_patter
 _STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
 _JUMP_NODE_TYPES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS)
+_FUNCTION = ScopeKind.FUNCTION
 _MAX_UNPACKING_DEPTH = 8
+_find_models_import = re.compile(
+    r"from (?!django)[\w.]*(?:model|\bdb\b|database|\borm\b|entit)|import .*\bmodels\b"
+).search
 _find_keyword = re.compile(rb"[={]|\*\*").search
 
 
@@ -35,6 +39,8 @@ class PythonExtractor(PythonMigrations):
         self._nonlocal_names: set[tuple[Scope, str]] = set()
         self._written_subscripts = set()
         self._namesakes = {}
+        self.imports_models = "model" in path or _find_models_import(text) is not None
+        self._has_setters = ".setter" in text or ".deleter" in text
         self._additions = defaultdict(list)
         self._mentions_outer_references = "OuterRef" in text
 
@@ -48,13 +54,15 @@ class PythonExtractor(PythonMigrations):
         for imported in node.children_by_field_name("name"):
             specifier, alias = _name_and_alias(imported)
             self.import_module(imported, specifier)
+            self.record_import(specifier)
             top = specifier.partition(".")[0]
             self.bind(alias or top, node, partial(self.table.add, Op.MODULE, specifier if alias else top))
 
     def on_import_from(self, node: Node, _: Captures) -> None:
         if (source := node.child_by_field_name("module_name")) is None:
             return
-        module = self.table.add(Op.MODULE, "".join(text_of(source).split()))
+        module = self.table.add(Op.MODULE, specifier := "".join(text_of(source).split()))
+        self.record_import(specifier)
         if any(part.type == "wildcard_import" for part in node.named_children):
             self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
             self.add_import(node, module)
@@ -74,7 +82,7 @@ class PythonExtractor(PythonMigrations):
         is_top_level = self.scope is self.file_scope
         if target is None:
             return
-        if value is not None:
+        if value is not None and target.type != "identifier":
             self.use_writer(target, "setter")
         # These annotations give no type, so the type is taken from the value.
         if declared is not None and text_of(declared).rpartition(".")[2] in ("TypeAlias", "Final", "ClassVar"):
@@ -90,7 +98,7 @@ class PythonExtractor(PythonMigrations):
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
         if is_top_level and target.text == b"__all__" and value is not None:
             self.exports = _string_list_items(value)
-        if value is not None:
+        if value is not None and (declared is not None or self.scope.kind is not _FUNCTION):
             self._record_assigned_value(target, value, declared)
 
     def _record_assigned_value(self, target: Node, value: Node, declared: Node | None) -> None:
@@ -181,17 +189,20 @@ class PythonExtractor(PythonMigrations):
         self.use(EdgeKind.CALLS, callee)
         if self._mentions_import_function:
             self._candidate_calls.append((captures["call"][0], self.scope))
-        name, call = self.source_text(callee).rpartition(".")[2], captures["call"][0]
+        if name := _noteworthy_name(self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]):
+            self._read_call(captures["call"][0], callee, name)
+
+    def _read_call(self, call: Node, callee: Node, name: str) -> None:
         if name in FUNCTIONS_WITH_IMPLICIT_CALLS:
-            self.use_first_argument(call, callee)
-        elif name in READERS_BY_CALLEE or (may_make_record(name) and self._may_have_keywords(call, callee)):
-            self.record_call_names(call, callee, name)
+            self.use_first_argument(call, callee, name)
         elif name == "isinstance":
             self._narrow_by_isinstance(call)
         elif name == "register":
             self.record_registration(call)
         elif name == "get_model":
             self.record_model_lookup(call)
+        elif name in READERS_BY_CALLEE or self._may_have_keywords(call, callee):
+            self.record_call_names(call, callee, name)
 
     def _may_have_keywords(self, call: Node, callee: Node) -> bool:
         return _find_keyword(self.source, callee.end_byte, call.end_byte) is not None
@@ -244,6 +255,14 @@ class PythonExtractor(PythonMigrations):
         bound = self.scope.bindings.get(self.source_text(receiver))
         if bound and (owner := self.class_by_receiver.get(bound[0])):
             owner.fields.setdefault(text_of(name), []).append(binding)
+
+
+@lru_cache(maxsize=20_000)
+def _noteworthy_name(callee: bytes) -> str:
+    """Return a callee's last name if its calls say more than that it is called, and otherwise nothing."""
+    name = callee.decode(errors="replace")
+    is_listed = name in FUNCTIONS_WITH_IMPLICIT_CALLS or name in READERS_BY_CALLEE
+    return name if is_listed or name in ("isinstance", "register", "get_model") or may_make_record(name) else ""
 
 
 def _name_and_alias(imported: Node) -> tuple[str, str | None]:

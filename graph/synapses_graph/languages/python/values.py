@@ -19,6 +19,11 @@ _TRANSPARENT_TYPE_WRAPPERS = frozenset(
     {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped", "WithAnnotations"}
 )
 _TYPE_BY_COMPREHENSION = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
+_SPECIAL_CALLEES = (
+    *("super", "type", "cast", "NewType", "TypeVar", "]", "Factory", "get_model", "getattr"),
+    *("query", "ession.get", "db.get", "get_one", "execute", "exec", "scalar", "scalars"),
+)
+UNDECLARED_OPS = (Op.UNKNOWN, Op.MARK_INFERRED, Op.CALL)  # A variable with such a row may have no known type.
 ARITHMETIC_METHODS = {
     "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow", "@": "matmul",
     "&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift",
@@ -49,6 +54,8 @@ def _arguments_in(parentheses: Node) -> list[Node]:
 
 
 class PythonValues(PythonNames):
+    imports_models: bool
+
     def element_of(self, iterable: int) -> int:
         return self.table.call_method(self.table.call_method(iterable, "__iter__"), "__next__")
 
@@ -82,13 +89,21 @@ class PythonValues(PythonNames):
         return self.table.instance(self.annotation_expr(annotation))
 
     def lower_attribute(self, node: Node) -> int:
-        receiver, name = self.lower(node.child_by_field_name("object")), node.child_by_field_name("attribute")
-        if name is None:
+        subject, name = node.child_by_field_name("object"), node.child_by_field_name("attribute")
+        if name is None or subject is None:
             return UNKNOWN
-        text = self.source_text(name)
-        if text.startswith("__") and self._is_private_to_another_class(text):
-            receiver = UNKNOWN
+        receiver, text = self.lower(subject), self.source_text(name)
+        if text[:2] == "__":
+            receiver = UNKNOWN if self._is_private_to_another_class(text) else receiver
+        elif text == "user" or (self.imports_models and self.table.rows[receiver][0] in UNDECLARED_OPS):
+            return self.conventional_attribute(subject, receiver, text)
         return self.table.type_of(receiver) if text == "__class__" else self.table.member(receiver, text)
+
+    def conventional_attribute(self, subject: Node, receiver: int, name: str) -> int:
+        raise NotImplementedError
+
+    def conventional_call(self, callee: Node, arguments: list[Node], row: int) -> int:
+        raise NotImplementedError
 
     def _is_private_to_another_class(self, member: str) -> bool:
         """Python mangles `__x` with the name of the enclosing class, so it never refers to a base class's `__x`."""
@@ -105,10 +120,15 @@ class PythonValues(PythonNames):
         callee, argument_list = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if argument_list is None:
             return UNKNOWN
-        if callee and self._may_be_special(callee):
-            special = self._special_call_expr(last_name(callee), _arguments_in(argument_list))
-            if special is not None:
-                return special
+        # Ruling out most calls by their text is quicker than finding the callee's last name.
+        if callee is None or not self.source_text(callee).endswith(_SPECIAL_CALLEES):
+            return self._call_expr(callee, argument_list)
+        arguments = _arguments_in(argument_list)
+        if (special := self._special_call_expr(last_name(callee), arguments)) is not None:
+            return special
+        return self.conventional_call(callee, arguments, self._call_expr(callee, argument_list))
+
+    def _call_expr(self, callee: Node | None, argument_list: Node) -> int:
         function = self.lower(callee)
         if self.table.is_unknown(function):
             return UNKNOWN
@@ -120,10 +140,6 @@ class PythonValues(PythonNames):
         while rows and self.table.is_unknown(rows[-1]):
             rows.pop()
         return self.table.add_if_known(Op.CALL, function, *rows)
-
-    def _may_be_special(self, callee: Node) -> bool:
-        """Rule out most calls by their text, which is quicker than finding the callee's last name."""
-        return self.source_text(callee).endswith(("super", "type", "cast", "NewType", "TypeVar", "]"))
 
     def _special_call_expr(self, name: str, arguments: list[Node]) -> int | None:
         if name == "super" and (ordinal := self.enclosing_class()):

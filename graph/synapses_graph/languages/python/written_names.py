@@ -3,8 +3,9 @@
 The names of functions and options here only select what is worth recording. A framework checks each subject's type.
 """
 
+import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Final
 
 from tree_sitter import Node
@@ -58,6 +59,7 @@ _FIELD_POSITION_BY_METHOD = {
 _KEYWORDS_LISTING_FIELDS = _names(
     "update_fields unique_fields fields field_name update include exclude defaults create_defaults"
 )
+_is_defaults = re.compile(rb"(?:create_)?defaults\b").match
 _REFLECTION = _names("getattr hasattr setattr delattr object spy flag_modified field_for")
 _VALIDATORS = _names("validator field_validator field_serializer validates")
 _FORM_DICTIONARIES = _names("cleaned_data validated_data fields initial errors base_fields")
@@ -77,7 +79,6 @@ _FIELD_KEYWORDS = _names(
 )
 
 
-@lru_cache(maxsize=20_000)
 def may_make_record(callee: str) -> bool:
     return callee.lstrip("_")[:1].isupper() or makes_records(callee) is not None
 
@@ -96,7 +97,9 @@ class PythonWrittenNames(PythonFieldNames):
 
     def _add_keywords(self, arguments: list[Node], place: str, subjects: Subjects) -> None:
         for argument in arguments:
-            if argument.type in ("keyword_argument", "dictionary_splat"):
+            if (kind := argument.type) == "keyword_argument":
+                self._add_keyword(argument, place, subjects)
+            elif kind == "dictionary_splat":
                 self.add_fields(argument, place, subjects)
 
     def _read_constructor(self, name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
@@ -131,8 +134,13 @@ class PythonWrittenNames(PythonFieldNames):
         for argument in arguments:
             takes_strings = name in _QUERIES_WITH_STRINGS
             if argument.type == "keyword_argument":
-                keyword, *_, argument = subnodes(argument)
-                takes_strings = name.endswith("or_create") and self.source_text(keyword).endswith("defaults")
+                takes_strings = (
+                    name.endswith("or_create") and _is_defaults(self.source, argument.start_byte) is not None
+                )
+                is_plain = name in _QUERIES_WITH_KEYWORDS and self.source.find(b"(", *argument.byte_range) < 0
+                if is_plain and not takes_strings:
+                    continue
+                argument = subnodes(argument)[-1]
             elif argument.type == "dictionary_splat":
                 continue
             self.add_fields(argument, Place.QUERY, (receiver,), takes_strings=takes_strings)
@@ -180,12 +188,13 @@ class PythonWrittenNames(PythonFieldNames):
     def record_key(self, container: Node | None, key: Node | None) -> None:
         if container is None or key is None or key.type != "string":
             return
-        if container.type == "attribute" and last_name(container) == "data":
+        name = self.source_text(container).rpartition(".")[2]
+        if name == "data" and container.type == "attribute":
             self.add_string(key, Place.FORM_FIELD, (subnodes(container)[0],))
-        if last_name(container) not in _FORM_DICTIONARIES or container.type not in ("attribute", "identifier"):
-            self.add_string(key, Place.KEY, (container,))
-        else:
+        elif name in _FORM_DICTIONARIES:
             self.add_string(key, Place.FORM_FIELD, (child(container, "object") or self._class_expr,))
+        elif self._may_be_own_instance(container, "__getitem__"):
+            self.add_string(key, Place.KEY, (container,))
 
     def on_implicit_subscript(self, node: Node, captures: Captures) -> None:
         super().on_implicit_subscript(node, captures)
