@@ -31,7 +31,12 @@ _TABLE_AND_ALIAS = re.compile(
 )
 _JOIN_CONDITION = re.compile(r"(?is)\bon\b(.*?)(?=\b(?:(?:left|right|inner|full|cross|outer)\s+)*join\b|\Z)")
 _SUBQUERY = re.compile(r"(?i)\(\s*select\b(?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
-_ONE_COLUMN = re.compile(r"(?i)\s*(?:(\w+)\.)?(\w+)(?:\s*(?:[=<>!]+|in|like)\s*(?:\?|\(\?\))|\s+(?:asc|desc))?\s*")
+# Most fragments are lists of these, which spare a project the import of the SQL parser.
+_PLAIN_TERM = re.compile(
+    r"(?i)\s*(?:(\w+)\.)?([a-z_]\w*)"
+    r"(?:\s*(?:[=<>!]+|\b(?:not )?(?:in|like))\s*(?:\?|\(\?\)|\d+|'')|\s+(?:asc|desc|is (?:not )?null))?\s*"
+)
+_BETWEEN_TERMS = re.compile(r"(?i),|\s(?:and|or)\s")
 _ALIAS = re.compile(r"(?i)\s+as\s+\w+(?=\s*(?:,|\Z))|\Adistinct\b")
 
 
@@ -57,8 +62,8 @@ class _Query:
             model = structs.struct_of_field(self.resolver, field) if field else None
 
     def use_columns(self, fragment: str) -> None:
-        simple = _ONE_COLUMN.fullmatch(fragment)
-        columns = [(simple[1] or "", simple[2])] if simple else None
+        terms = [_PLAIN_TERM.fullmatch(term) for term in _BETWEEN_TERMS.split(fragment)]
+        columns = [(term[1] or "", term[2]) for term in terms if term] if all(terms) else None
         for qualifier, column in columns or fragment_columns(_ALIAS.sub("", _SUBQUERY.sub("(1)", fragment))):
             table = self.tables.get(qualifier.lower(), qualifier) or self.table
             relation = structs.field_named(self.resolver, self.model, qualifier)

@@ -24,6 +24,10 @@ _METHOD_BY_OPERATOR = {
     **dict.fromkeys(("==", "!="), "PartialEq.eq"),
     **dict.fromkeys(("<", "<=", ">", ">="), "PartialOrd.partial_cmp"),
 }
+# The type of a nested operation is not worked out, and these others are never of a project's type.
+_SKIPPED_OPERANDS = frozenset(
+    {"binary_expression", "type_cast_expression", "integer_literal", "float_literal", "string_literal", "char_literal"}
+)
 _METHOD_BY_PREFIX = {"-": "Neg.neg", "!": "Not.not", "*": "Deref.deref"}
 # Methods with these names pass on the value that a `Result` holds, or return it.
 _KEEP_THE_VALUE = frozenset({b"map_err", b"context", b"with_context", b"wrap_err", b"ok"})
@@ -41,7 +45,7 @@ class RustImplicitCalls(RustTokens):
     def on_operator(self, node: Node, captures: Captures) -> None:
         left, right = captures["left"][0], captures["right"][0]
         method = _METHOD_BY_OPERATOR.get(node.type)
-        if method and not left.type.endswith("literal"):
+        if method and left.type not in _SKIPPED_OPERANDS and not self.source.endswith(b".len()", 0, left.end_byte):
             self.add_written_name(node, method, TRAIT_CALL, left, right)
 
     def on_prefix_operator(self, node: Node, _: Captures) -> None:

@@ -184,7 +184,8 @@ class RustExtractor(RustGeneratedItems):
 
     def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A nested function sees the items of the function around it, but not its variables."""
-        if any(scope.start < start <= position < end for start, end in self._nested_function_spans):
+        spans = self._nested_function_spans
+        if spans and any(scope.start < start <= position < end for start, end in spans):
             items = [b for b in scope.bindings[name] if not b.is_local and (b.is_type or not types_only)]
             return self.table.overload_set(map(self.bound_expr, items)) if items else None
         return super().bound_value(scope, name, position, types_only=types_only)
