@@ -15,16 +15,16 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, embedder_key, implicit_interface_key
 from synapses_graph.languages.go import RETURNED_STRING, new_syntax, strings
 from synapses_graph.languages.go.handlers import handler_name
+from synapses_graph.languages.go.literals import GoLiterals
 from synapses_graph.languages.go.query_chains import QueryChains
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
-from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
-from synapses_graph.model import EdgeKind, SymbolKind
+from synapses_graph.languages.scopes import LazyExpr, Scope, ScopeKind
+from synapses_graph.model import SymbolKind
 
 _KIND_BY_NODE_TYPE = {"struct_type": SymbolKind.CLASS, "interface_type": SymbolKind.INTERFACE}
 _CONTAINER_TYPES = frozenset({"pointer_type", "slice_type", "array_type", "map_type"})
-_TYPES_WITH_COMPUTED_KEYS = frozenset({"map_type", "slice_type", "array_type", "implicit_length_array_type"})
 _CALL_NODES = frozenset({"call_expression", "type_conversion_expression"})
 _NON_LINUX_OS = "windows|darwin|plan9|js|wasm|wasip1|\\w*bsd|dragonfly|solaris|aix|android|ios|zos|illumos|appengine"
 _NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
@@ -34,7 +34,7 @@ _SUFFIX_OF_PATH = re.compile(r"[./]v\d+$|\.go$")
 _PARAMETER_NAME_IN_FUNC_TYPE = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
 
 
-class GoExtractor(BlockExtractor):
+class GoExtractor(GoLiterals):
     member_nodes: ClassVar = {"selector_expression": ("operand", "field"), "qualified_type": ("package", "name")}
     generic_nodes = frozenset({"generic_type"})
     lambda_nodes = frozenset({"func_literal"})
@@ -50,7 +50,6 @@ class GoExtractor(BlockExtractor):
         self._imports_of_unknown_name: list[int] = []  # Their package's name differs from their path.
         self.is_outline_built = False  # The term reader runs after that, when no type can be added.
         self._struct_by_node: dict[int, DefinitionDraft] = {}  # The fields of these structs are symbols.
-        self._literals: dict[int, tuple[Node | None, NameBinding]] = {}  # Each has its written type and its value.
         self._types_or_values: set[int] = set()  # The grammar takes these names for types, but they may be values.
         self._query_chains = QueryChains(self)
 
@@ -222,33 +221,6 @@ class GoExtractor(BlockExtractor):
         self.enter(ScopeKind.BLOCK, node)
         if alias := child(node.parent, "alias", 0):
             self.bind_local(alias, lambda: self.instance(types[0]) if len(types) == 1 else self.bound_expr(subject))
-
-    def on_literal(self, body: Node, captures: Captures) -> None:
-        """Record the type of a literal. One that leaves it out has the type of its container's keys or elements."""
-        if "written_type" in captures:
-            type_node: Node | None = captures["written_type"][0]
-            make = partial(self.instance, type_node)
-        else:
-            element = body.parent or body
-            holder = element.parent or element
-            is_keyed = holder.type == "keyed_element"
-            is_key = is_keyed and holder.start_byte == body.start_byte
-            if (outer := self._literals.get(((holder.parent or holder) if is_keyed else holder).id)) is None:
-                return
-            type_node = child(outer[0], "key") if is_key else child(outer[0], "element") or child(outer[0], "value")
-            make = partial(self._part_of_container, outer[1], "_key" if is_key else "_element")
-        self._literals[body.id] = type_node, self.lazy_value(make)
-
-    def _part_of_container(self, container: NameBinding, part: str) -> int:
-        return self.table.call_method(self.bound_expr(container), part)
-
-    def on_literal_key(self, name: Node, _: Captures) -> None:
-        """In a struct literal, a key is a field of the struct and not a name in scope."""
-        type_node, value = self._literals.get((nth_parent(name, 3) or name).id, (None, None))
-        if type_node is None or type_node.type not in _TYPES_WITH_COMPUTED_KEYS:
-            self.claim(name)
-            if value is not None:
-                self.use(EdgeKind.REFERENCES, name, lambda: self.member_named(self.bound_expr(value), name))
 
     def on_type_or_value(self, node: Node, _: Captures) -> None:
         """`new(a.b)` and `a.b[c](d)` look the same whether `a` is a package or a variable."""
