@@ -24,6 +24,8 @@ export async function run(users: Repository<User>, source: DataSource) {
     relations: ['posts.author'], cache: { id: 'email' },
 // ^ references entities.ts::User.posts, entities.ts::Post.author
   });
+  users.findOne({ email: '' });
+// ^ references entities.ts::User.email
   user.email;
 // ^ references entities.ts::User.email
   source.manager.update(Post, 1,

@@ -417,6 +417,9 @@ function adopt(names: string[], pet: Awaited<ReturnType<typeof load>>) {
 // ^ likely references types.ts::Pet.age
   save({ pets }); save({ pets: more });
 }
+type Stored<T> = { [K in keyof T]: T[K] } & { id: string };
+const stored: Stored<Pet> = { age: 1 };
+// ^ references Stored, types.ts::Pet, types.ts::Pet.age
 class Dog implements Pet {
   name = '';
 // ^ references types.ts::Pet.name

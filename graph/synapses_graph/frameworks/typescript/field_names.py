@@ -42,7 +42,9 @@ def _without_containers(values: ValueSet, depth: int = 0) -> ValueSet:
 
 
 def _key(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
-    if not receiver.entity.is_library or receiver.entity.declaration.name not in ("FieldsOf", "RelationsOf"):
+    """A stub's type that has `_nested` also takes fields as keys, and `_nested` is the type of their values."""
+    entity = receiver.entity
+    if not entity.is_library or not (entity.declaration.name == "FieldsOf" or entity.member_row("_nested")):
         return ()
     if name.startswith("$"):  # It is an operator of MongoDB's, such as `$or` or `$set`.
         return (receiver,)

@@ -5,4 +5,5 @@ interface MutationResult<V> { mutate(variables: V): void; mutateAsync(variables:
 
 declare function queryOptions<T>(options: QueryOptions<T>): QueryOptions<T>;
 declare function useQuery<T>(options: QueryOptions<T>): QueryResult<T>;
+declare function useInfiniteQuery<T>(options: QueryOptions<T>): QueryResult<{ pages: T[] }>;
 declare function useMutation<R, E, V>(options: MutationOptions<V>): MutationResult<V>;

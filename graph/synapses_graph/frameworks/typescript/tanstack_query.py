@@ -5,7 +5,8 @@ from pathlib import Path
 from synapses_graph.wiring.models import Framework, Stub
 
 _EXPORTS = (
-    "{@tanstack/react-query,react-query}.{useQuery,useMutation,queryOptions}",
+    "{@tanstack/react-query,react-query}.{useQuery,useInfiniteQuery,useMutation,queryOptions}",
+    "@tanstack/react-query.infiniteQueryOptions=queryOptions",
     "@tanstack/react-query.useSuspenseQuery=useQuery",
 )
 

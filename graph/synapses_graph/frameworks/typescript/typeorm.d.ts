@@ -1,7 +1,12 @@
 type DeepPartial<T> = T; type Relation<T> = T; type Where<T> = FieldsOf<T>;
 type Names<T> = FieldsOf<T> | FieldName<T>;
 type Entity<T> = new () => T;
-interface FindOneOptions<T> { where: FieldsOf<T>; order: FieldsOf<T>; select: Names<T>; relations: Names<T> }
+// Before version 0.3, conditions could take the place of the options.
+interface FindOneOptions<T> {
+  _nested: FieldsOf<T>;
+  where: FieldsOf<T>; order: FieldsOf<T>; select: Names<T>; relations: Names<T>;
+  skip: number; take: number; cache: number; lock: string; comment: string; transaction: number;
+}
 interface InsertEvent<T> { entity: T; databaseEntity: T; manager: EntityManager }
 
 declare class Repository<T> {

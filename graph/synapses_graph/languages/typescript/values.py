@@ -22,6 +22,8 @@ FUNCTION_NODE_TYPES = frozenset({"arrow_function", "function_expression", "gener
 _LITERAL_NODE_TYPES = frozenset({"string", "number", "true", "false", "null", "undefined", "template_string", "regex"})
 _OPERATOR_BY_NODE_TYPE = {"call_signature": "()", "construct_signature": "()", "index_signature": "[]"}
 _AROUND_A_CALLEE = ("non_null_expression", "await_expression")
+# A mapped type such as `{ [K in keyof T]?: T[K] }` keeps the fields of `T`.
+_SAME_FIELDS = re.compile(rb"\{\s*(?:-?readonly )?\[(\w+) in keyof (\w+)\b[^;{}]*?\]-?\??:[^;{}]*\b\2\[\1\]")
 _MAX_OBJECT_PROPERTIES = 200
 _EMPTY_JSDOC = jsdoc.JsDocTypes()
 _is_useful_doc_type = re.compile(r"\b(?!Object\b|Function\b)[A-Z]|^string$").search
@@ -196,6 +198,8 @@ class TypeScriptValues(BlockExtractor):
         return self.loop_element_expr(iterable)
 
     def lower_object_type(self, node: Node) -> int:
+        if node.type == "object_type" and _SAME_FIELDS.match(self.source, node.start_byte, node.end_byte):
+            return self.lower(child(node, 0, 0, "type", 0))
         draft = self.drafts_by_node.get(node.id)
         if draft is None:
             draft = self.define_hidden(SymbolKind.CLASS, "")
