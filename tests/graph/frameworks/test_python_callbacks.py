@@ -236,7 +236,7 @@ import blinker
 from events import Query, saved
 def store(db, query: Query, seen):
     saved.send(query)
-    blinker.signal("ready").send()
+    blinker.signal("ready").send("x")
     db.session.add(query)
     seen.add(query)
     db.session.delete(query)

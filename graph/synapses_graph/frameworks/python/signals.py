@@ -74,12 +74,13 @@ def _connect(call: Call) -> Value:
 def _send(call: Call) -> Value:
     if call.rows is not None:
         key, sender = _signal_key(call.receiver), _class_id(call, call.argument("0|sender")) or _SOME_SENDER
-        call.emit(_reach(key), _reach(f"{key} {sender}"))
+        confidence = Confidence.POSSIBLE if sender == _SOME_SENDER else Confidence.LIKELY
+        call.emit(_reach(key), _reach(f"{key} {sender}", confidence))
     return call.result()
 
 
-def _reach(key: str) -> UsesRow:
-    return UsesRow(_SIGNALS, key, EdgeKind.CALLS, confidence=Confidence.LIKELY, reaches_all=True)
+def _reach(key: str, confidence: Confidence = Confidence.LIKELY) -> UsesRow:
+    return UsesRow(_SIGNALS, key, EdgeKind.CALLS, confidence=confidence, reaches_all=True)
 
 
 def _is_on_signal(call: Call) -> bool:
