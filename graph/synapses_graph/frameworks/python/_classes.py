@@ -65,12 +65,11 @@ def outside_bases(resolver: Resolver, entity: DeclarationRef) -> tuple[str, ...]
     """Return the access paths of a class's ancestors outside the project, with the class itself if it is in a stub."""
 
     def find() -> tuple[str, ...]:
-        paths = []
-        for ancestor in ancestors(resolver, entity):
-            paths += [ancestor.access_path] if ancestor.file.access_paths else []
-            for row in ancestor.declaration.bases:
-                bases = resolver.members.declared_value(ancestor, row)
-                paths += [base.access_path for base in bases if type(base) is ExternalValue]
+        ancestry, paths = resolver.classes.ancestry(entity), [entity.access_path] if entity.is_library else []
+        for row in entity.declaration.bases if ancestry.external_bases else ():
+            bases = resolver.members.declared_value(entity, row)
+            paths += [base.access_path for base in bases if type(base) is ExternalValue]
+        paths += [path for base in ancestry.bases for path in outside_bases(resolver, base.entity)]
         return tuple(dict.fromkeys(paths))
 
     return () if is_standard(entity) else resolver.memo.cached((entity, "outside bases"), find, ())

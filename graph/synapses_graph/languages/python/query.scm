@@ -93,17 +93,17 @@
 ; These patterns capture the places where Python calls a special method.
 
 (with_item) @implicit.with
-[(binary_operator) (augmented_assignment)] @implicit.binary
+(binary_operator
+  left: [(identifier) (attribute) (call) (binary_operator) (parenthesized_expression) (integer) (float)]) @implicit.binary
+(augmented_assignment) @implicit.binary
 (unary_operator argument: [(identifier) (attribute) (call)]) @implicit.unary
 (comparison_operator) @implicit.comparison
 (delete_statement (_) @implicit.deletion)
-(subscript) @implicit.subscript
-(interpolation) @implicit.format
+(subscript value: [(identifier) (attribute) (call)]) @implicit.subscript
+(interpolation expression: (identifier)) @implicit.format
 (await [(identifier) (attribute)] @implicit.await)
-(list_splat [(identifier) (attribute)] @implicit.iteration)
+(list_splat (identifier) @implicit.iteration)
 (yield "from" (_) @implicit.iteration)
 (if_statement condition: (identifier) @implicit.truth)
-(elif_clause condition: (identifier) @implicit.truth)
 (while_statement condition: (identifier) @implicit.truth)
 (not_operator (identifier) @implicit.truth)
-(boolean_operator left: (identifier) @implicit.truth)

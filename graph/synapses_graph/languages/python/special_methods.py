@@ -23,6 +23,8 @@ _is_constructor_call = re.compile(rb"(?:\w+\.)*+_?[A-Z]\w*\(").match
 _is_constructed = re.compile(rb"\w+ = (?:\w+\.)*+_?[A-Z]\w*\(").match
 # This matches an assignment that is not of a literal, and `with ... as`.
 _is_result = re.compile(rb"\w+ = (?!list\(|dict\(|set\(|None)[A-Za-z_]|.* as ").match
+# This matches a test of identity, and a comparison with a literal, whose other side is nearly always a builtin too.
+_is_plain_comparison = re.compile(rb"""[\w.]+ (?:is |[=!]= [\d"']|(?:not )?in [(\[{])|len\(""").match
 _is_assertion = re.compile(rb"self\.(?:assert|subTest)|pytest\.|open\(|(?:mock\.)?patch").match
 _METHODS_BY_UNARY_OPERATOR = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 _METHODS_BY_COMPARISON = {  # These are for the left operand and for the right one.
@@ -131,12 +133,11 @@ class PythonSpecialMethods(PythonDynamicImports):
             self.use_special(field("right"), f"__r{name}__", operator)
 
     def on_implicit_comparison(self, node: Node, _: Captures) -> None:
-        parts = node.children
-        if len(parts) == 3 and parts[1].type in ("is", "is not"):
+        if _is_plain_comparison(self.source, *node.byte_range):
             return
+        parts = node.children
         for left, operator, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
-            is_with_constant = right.type not in _OPERAND_NODE_TYPES and operator.type in ("==", "!=")
-            if not is_with_constant and (methods := _METHODS_BY_COMPARISON.get(operator.type)):
+            if methods := _METHODS_BY_COMPARISON.get(operator.type):
                 self.use_special(left, methods[0], operator)
                 self.use_special(right, methods[1], operator)
 
