@@ -283,3 +283,44 @@ def test_data_fixtures_use_the_fields_of_their_models(wire):
         "hc/fixtures/first.json:3 -> hc/models.py::Tag.label",
         "hc/fixtures/second.yaml:4 -> hc/models.py::Tag.label",
     ]
+
+
+def test_views_receivers_and_rows_know_their_model(check):
+    check(
+        MODELS
+        + """
+#- parts.py
+from crispy_forms.layout import Column, Layout
+from django import forms
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+from rest_framework import serializers, viewsets
+from hc.models import Ping
+class PingSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Ping
+    def validate(self, attrs): return attrs["body"]
+    # ^ references hc/models.py::Ping.body
+class PingViewSet(viewsets.ModelViewSet):
+    serializer_class = PingSerializer
+    def perform_create(self, serializer): serializer.save(body="")
+    # ^ references hc/models.py::Ping.body
+class PingForm(forms.ModelForm):
+    class Meta:
+        model = Ping
+    def layout(self): return Layout(Column("body"))
+    # ^ references hc/models.py::Ping.body
+@receiver(post_save, sender=Ping)
+def saved(sender, instance): instance.body
+# ^ likely references hc/models.py::Ping.body
+def report():
+    PingForm(data={"body": ""})
+    # ^ calls PingForm
+    # ^ references hc/models.py::Ping.body
+    forms.modelform_factory(Ping, fields=["body"])
+    # ^ references hc/models.py::Ping, hc/models.py::Ping.body
+    for row in Ping.objects.values():
+        row["body"]
+        # ^ likely references hc/models.py::Ping.body
+"""
+    )

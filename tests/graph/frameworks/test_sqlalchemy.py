@@ -122,3 +122,26 @@ def upgrade():
         # ^ references db.py::User.name
 """
     )
+
+
+def test_a_hybrid_property_and_a_first_import_of_sqlalchemy(wire):
+    app = wire("#- use.py\nfrom db import Item\nItem(size=1).area\n#- db.py\nclass Item(Exception):\n    size = 1\n")
+    assert app.uses("Item.size") == []
+    app.project.write(
+        "db.py",
+        """from sqlalchemy import Column
+from sqlalchemy.ext.hybrid import hybrid_property
+class Item(Exception):
+    size = Column()
+    @hybrid_property
+    def area(self): ...
+    @area.expression
+    def area(cls): ...
+""",
+    )
+    assert [use for use in app.uses() if use.startswith("use.py")] == [
+        "use.py:2 -> db.py::Item",
+        "use.py:2 -> db.py::Item.area",
+        "use.py:2 -> db.py::Item.size",
+    ]
+    assert app.project.dump() == app.project.rebuilt().dump()

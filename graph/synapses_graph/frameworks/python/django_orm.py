@@ -136,6 +136,13 @@ def _read_keyword(use: NameUse) -> None:
             use_lookup(use, model, use.text, takes_properties=True)
 
 
+def _read_key(use: NameUse) -> None:
+    for row in classes.instances(use.subject()):
+        for argument in row.type_arguments if row.entity.is_library and row.entity.declaration.name == "Row" else ():
+            for model in classes.instances(argument):
+                use_lookup(use, replace(model, inferred=True), use.text)  # An annotation may have the field's name.
+
+
 FRAMEWORK = Framework(
     name="Django's ORM",
     stub=Stub(
@@ -161,5 +168,5 @@ FRAMEWORK = Framework(
     generate_member=_generate_member,
     read_field=_read_field,
     find_type_arguments=_find_managed_model,
-    name_readers={f"{{{Place.QUERY},{Place.FIELD}}}": _read_lookup, Place.KEYWORD: _read_keyword},
+    name_readers={f"{{{Place.QUERY},{Place.FIELD}}}": _read_lookup, Place.KEYWORD: _read_keyword, Place.KEY: _read_key},
 )

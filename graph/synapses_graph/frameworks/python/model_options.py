@@ -11,9 +11,10 @@ from synapses_graph.frameworks.python import _classes as classes
 from synapses_graph.frameworks.python import _django_relations as relations
 from synapses_graph.frameworks.python._django_lookups import fields_on_path, use_lookup
 from synapses_graph.frameworks.python._served_models import served_model
+from synapses_graph.languages.python.class_options import OPTIONS
 from synapses_graph.languages.python.conventions import SERVED_INSTANCE, SERVED_QUERYSET
 from synapses_graph.languages.python.initializers import CALLEE, FIRST_ARGUMENT
-from synapses_graph.languages.python.written_names import OPTIONS, Place
+from synapses_graph.languages.python.written_names import Place
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
@@ -32,10 +33,14 @@ _OPTIONS_WITH_OWN_MEMBERS = re.compile(
 )
 _INSTANCES, _QUERYSETS = (SERVED_INSTANCE, "instance", "object"), (SERVED_QUERYSET, "object_list", "qs")
 _METHODS_GIVING_AN_INSTANCE, _METHODS_GIVING_A_QUERYSET = ("save", "get_object"), ("get_queryset", "filter_queryset")
+_CLASS_BY_METHOD = {"get_serializer": "serializer_class", "get_form": "form_class"}
 _GENERATED_NAMES = frozenset((*_INSTANCES, *_QUERYSETS, *_METHODS_GIVING_AN_INSTANCE, *_METHODS_GIVING_A_QUERYSET))
 
 
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
+    if name in _CLASS_BY_METHOD and classes.inherits_from(resolver, receiver.entity, "django", "rest_framework"):
+        made = classes.instances(classes.value_of(resolver, receiver.entity, _CLASS_BY_METHOD[name]))
+        return (CallableType(helpers),) if (helpers := tuple(made)) else ()
     if name not in _GENERATED_NAMES or not classes.inherits_from(resolver, receiver.entity, "django", "rest_framework"):
         return ()
     if relations.is_model(resolver, receiver.entity) or not (model := served_model(resolver, receiver.entity)):

@@ -24,6 +24,7 @@ _MEMBER_BY_PARAMETER = {"obj": SERVED_INSTANCE, "instance": SERVED_INSTANCE, "qu
 _serves_a_model = re.compile(r"(?:Admin|Inline|Serializer|Filter|FilterSet|View|ViewSet|Resource)$").search
 _METHODS_TAKING_A_MODEL = ("query", "get", "get_one")
 _METHODS_TAKING_A_STATEMENT = ("execute", "exec", "scalar", "scalars")
+_is_request = re.compile(r"""(?:^|\.)request$|["']request["'][\])]$""").search
 _is_session_name = re.compile(r"\w*(?:session|Session)|_?(?:db|sess)").fullmatch
 
 
@@ -38,7 +39,7 @@ class PythonConventions(PythonInitializers):
         return self.table.member(self.table.instance(self._from_module("django.apps.registry", "Apps")), label)
 
     def conventional_attribute(self, subject: Node, receiver: int, name: str) -> int:
-        if name == "user" and last_name(subject) == "request":
+        if name == "user" and _is_request(self.source_text(subject)):
             return self._with_user_model(self.table.member(receiver, name))
         if self.table.rows[receiver][0] in UNDECLARED_OPS and subject.type == "identifier":
             variable = self.source_text(subject)
@@ -91,8 +92,14 @@ class PythonConventions(PythonInitializers):
 
     def undeclared_parameter_value(self, name: str, scope: Scope) -> int:
         """An admin's, serializer's or view's method is given an instance or the rows of the class's model."""
+        if name in ("instance", "target") and (sender := self.senders.get(scope.owner)) is not None:
+            return self.table.inferred(self.table.instance(self.lower(sender)))
+        if name not in _MEMBER_BY_PARAMETER and name not in ("form", "serializer"):
+            return UNKNOWN
         owner = self.drafts[self.drafts[scope.owner].definition.parent]
-        if name in _MEMBER_BY_PARAMETER and owner.bases and _serves_a_model(owner.definition.name):
+        if owner.bases and _serves_a_model(owner.definition.name):
+            if name in ("form", "serializer"):
+                return self.table.inferred(self.table.call_method(self.table.symbol(owner.ordinal), f"get_{name}"))
             return self.table.inferred(self.table.member(self.table.symbol(owner.ordinal), _MEMBER_BY_PARAMETER[name]))
         return UNKNOWN
 

@@ -15,12 +15,14 @@ from synapses_graph.model import CLASS_KINDS, SymbolKind
 _ENUM_BASES = frozenset({"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"})
 _IMPLICIT_CLASSMETHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _WRITE_ACCESSORS = ("setter", "deleter")
+_HYBRID_ACCESSORS = ("expression", "comparator")  # These add a SQL form to a hybrid property of SQLAlchemy.
 _CONTAINER_TYPE_BY_SPLAT = {"list_splat_pattern": "tuple", "dictionary_splat_pattern": "dict"}
 
 
 class PythonDefinitions(PythonValues):
     class_by_receiver: dict[NameBinding, DefinitionDraft]  # It maps the binding of each method's `self` to its class.
     return_types: dict[int, Node]  # The key is a function's ordinal.
+    senders: dict[int, Node]  # The function with each ordinal receives the signals or events of this model.
     declared_attributes: set[int]  # The methods with these ordinals return a field, which each subclass then has.
 
     def record_class_header(self, draft: DefinitionDraft, node: Node) -> None:
@@ -60,9 +62,8 @@ class PythonDefinitions(PythonValues):
         for decorator in decorators:
             draft.declaration.is_property |= decorator.lower().endswith("property") or decorator in _WRITE_ACCESSORS
 
-        if "declared_attr" in decorators:
-            draft.declaration.is_property = True
-            self.declared_attributes.add(draft.ordinal)
+        if decorators:
+            self._record_model_decorators(draft, node, decorators)
 
         parameters = subnodes(node.child_by_field_name("parameters"))
         if is_method and parameters and "staticmethod" not in decorators:
@@ -79,6 +80,17 @@ class PythonDefinitions(PythonValues):
             draft.values.append(self.lazy_value(partial(self.annotated_value, result), is_declared=True))
         if "contextmanager" in decorators or "asynccontextmanager" in decorators:
             draft.wrap = lambda value: self.table.builtin_instance("ContextManager", self.element_of(value))
+
+    def _record_model_decorators(self, draft: DefinitionDraft, node: Node, decorators: set[str]) -> None:
+        if "declared_attr" in decorators:
+            draft.declaration.is_property = True
+            self.declared_attributes.add(draft.ordinal)
+        if "receiver" in decorators or "listens_for" in decorators:
+            calls = [subnodes(child(decorator, 0, "arguments")) for decorator in subnodes(self.extents[node.id])[:-1]]
+            senders = [child(a, "value") for call in calls for a in call if last_name(child(a, "name")) == "sender"]
+            senders += [call[0] for call in calls if call and "listens_for" in decorators]
+            if len(senders) == 1 and senders[0] is not None:
+                self.senders[draft.ordinal] = senders[0]
 
     def on_definition_type(self, node: Node, _: Captures) -> None:
         name, value = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -111,7 +123,8 @@ class PythonDefinitions(PythonValues):
         if statement and statement.child_count and (first := statement.child(0)) and first.type == "string":
             _record_docstring(draft, first)
         # A property's setter or deleter does not rebind the name, which still refers to the getter.
-        accessors = () if extent is node else self._decorator_names(node).intersection(_WRITE_ACCESSORS)
+        known = _WRITE_ACCESSORS + (_HYBRID_ACCESSORS if draft.definition.name in self.scope.bindings else ())
+        accessors = () if extent is node else self._decorator_names(node).intersection(known)
         bound_name = accessor_name(draft.definition.name, min(accessors)) if accessors else draft.definition.name
         self.bind_symbol(bound_name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:

@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import child, subnodes
+from synapses_graph.languages.python.class_options import PythonClassOptions
 from synapses_graph.languages.python.values import last_name, string_content
-from synapses_graph.languages.python.written_names import Place, PythonWrittenNames
+from synapses_graph.languages.python.written_names import Place
 
 _APPLICATION = re.compile(r"(\w+)/migrations/\w+\.py$")
 _PARAMETERS_BY_OPERATION = {
@@ -20,7 +21,7 @@ _PARAMETERS_BY_OPERATION = {
 _PARAMETERS_WITH_FIELDS = ("unique_together", "index_together", "order_with_respect_to", "index", "constraint")
 
 
-class PythonMigrations(PythonWrittenNames):
+class PythonMigrations(PythonClassOptions):
     def record_initializer(self, draft: DefinitionDraft, value: Node) -> None:
         super().record_initializer(draft, value)
         if draft.definition.name == "operations" and (application := _APPLICATION.search(self.path)):

@@ -35,6 +35,7 @@ class PythonExtractor(PythonMigrations):
         super().__init__(language, path, text)
         self.class_by_receiver = {}
         self.return_types = {}
+        self.senders = {}
         self.declared_attributes = set()
         self._nonlocal_names: set[tuple[Scope, str]] = set()
         self._written_subscripts = set()

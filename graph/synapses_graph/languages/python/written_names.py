@@ -10,7 +10,6 @@ from typing import Final
 
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.grammar import Captures, child, subnodes
 from synapses_graph.languages.python.field_names import PythonFieldNames, Subjects
@@ -33,50 +32,39 @@ class Place:
     ARGUMENT: Final = "argument "  # The keyword that follows, or `0`, gives it to the field that is the subject.
 
 
-def _names(words: str, *, has_async: bool = False) -> frozenset[str]:
+def names_in(words: str, *, has_async: bool = False) -> frozenset[str]:
     return frozenset(prefix + word for word in words.split() for prefix in (("", "a") if has_async else ("",)))
 
 
-_QUERIES_WITH_KEYWORDS = _names(
+_QUERIES_WITH_KEYWORDS = names_in(
     """filter exclude get create update get_or_create update_or_create create_user create_superuser
     filter_by values any has build create_batch build_batch""",
     has_async=True,
 )
-_QUERIES_WITH_STRINGS = _names(
+_QUERIES_WITH_STRINGS = names_in(
     """values values_list order_by select_related prefetch_related only defer distinct latest earliest dates datetimes
     update options with_entities""",
     has_async=True,
 )
-_QUERIES_WITH_EXPRESSIONS = _names("annotate alias aggregate", has_async=True)
-_METHODS_WITH_FIELD_KEYWORDS = _names("_replace __replace__ model_construct construct")
-_FUNCTIONS_WITH_FIELD_KEYWORDS = _names("get_object_or_404 get_list_or_404 replace evolve make prepare", has_async=True)
+_QUERIES_WITH_EXPRESSIONS = names_in("annotate alias aggregate", has_async=True)
+_METHODS_WITH_FIELD_KEYWORDS = names_in("_replace __replace__ model_construct construct")
+_FUNCTIONS_WITH_FIELD_KEYWORDS = names_in(
+    "get_object_or_404 get_list_or_404 replace evolve make prepare", has_async=True
+)
 _FIELD_POSITION_BY_METHOD = {
-    **dict.fromkeys(_names("get_field model_validate parse_obj sqlmodel_update"), 0),
-    **dict.fromkeys(_names("bulk_update", has_async=True), 1),
-    **dict.fromkeys(_names("save refresh_from_db bulk_create in_bulk full_clean", has_async=True), -1),
-    **dict.fromkeys(_names("model_copy model_dump model_dump_json copy dict json"), -1),
+    **dict.fromkeys(names_in("get_field model_validate parse_obj sqlmodel_update"), 0),
+    **dict.fromkeys(names_in("bulk_update", has_async=True), 1),
+    **dict.fromkeys(names_in("save refresh_from_db bulk_create in_bulk full_clean", has_async=True), -1),
+    **dict.fromkeys(names_in("model_copy model_dump model_dump_json copy dict json"), -1),
 }
-_KEYWORDS_LISTING_FIELDS = _names(
+_KEYWORDS_LISTING_FIELDS = names_in(
     "update_fields unique_fields fields field_name update include exclude defaults create_defaults"
 )
 _is_defaults = re.compile(rb"(?:create_)?defaults\b").match
-_REFLECTION = _names("getattr hasattr setattr delattr object spy flag_modified field_for")
-_VALIDATORS = _names("validator field_validator field_serializer validates")
-_FORM_DICTIONARIES = _names("cleaned_data validated_data fields initial errors base_fields")
-_ADDING_METHODS = _names("append extend add update insert")
-OPTIONS = _names(
-    """fields exclude ordering unique_together index_together indexes constraints get_latest_by order_with_respect_to
-    read_only_fields extra_kwargs widgets labels help_texts error_messages field_classes localized_fields field_order
-    list_display list_display_links list_filter list_editable list_select_related search_fields readonly_fields
-    raw_id_fields autocomplete_fields filter_horizontal filter_vertical date_hierarchy prepopulated_fields radio_fields
-    sortable_by fieldsets add_fieldsets fk_name actions filterset_fields filter_fields ordering_fields lookup_field
-    slug_field date_field export_order import_id_fields django_get_or_create sqlalchemy_get_or_create model
-    dump_only load_only additional USERNAME_FIELD EMAIL_FIELD REQUIRED_FIELDS __table_args__ __match_args__"""
-)
-_FIELD_KEYWORDS = _names(
-    """to through to_field source field_name method method_name attribute populate_from
-    argument back_populates secondary foreign_keys remote_side order_by foreign_key"""
-)
+_REFLECTION = names_in("getattr hasattr setattr delattr object spy flag_modified field_for")
+_VALIDATORS = names_in("validator field_validator field_serializer validates")
+_FORM_DICTIONARIES = names_in("cleaned_data validated_data fields initial errors base_fields")
+_ADDING_METHODS = names_in("append extend add update insert")
 
 
 def may_make_record(callee: str) -> bool:
@@ -112,6 +100,21 @@ class PythonWrittenNames(PythonFieldNames):
                 self.add_fields(subnodes(argument)[-1] if is_keyword else argument, Place.FORM_FIELD, (callee,))
             elif is_keyword:
                 self.add_fields(argument, Place.KEYWORD, (callee,))
+
+    def _read_layout(self, _name: str, _callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        for argument in arguments:
+            self.add_fields(argument, Place.FORM_FIELD, (self._class_expr,))
+
+    def _read_saved_values(self, _name: str, _callee: Node, receiver: Node | None, arguments: list[Node]) -> None:
+        if receiver is not None and "serializer" in last_name(receiver).lower():
+            self._add_keywords(arguments, Place.FORM_FIELD, (receiver,))
+
+    def _read_field_lists(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
+        """The model is the last positional argument, as in `inlineformset_factory(Parent, Model, fields=[...])`."""
+        for model in [argument for argument in arguments if argument.type != "keyword_argument"][-1:]:
+            for argument in arguments:
+                if argument.type == "keyword_argument" and last_name(child(argument, 0)) in ("fields", "exclude"):
+                    self.add_fields(subnodes(argument)[-1], Place.FIELD, (model, callee))
 
     def _read_foreign_key(self, _name: str, callee: Node, _receiver: Node | None, arguments: list[Node]) -> None:
         self.add_string(arguments[0], Place.COLUMN, (callee,))
@@ -191,10 +194,13 @@ class PythonWrittenNames(PythonFieldNames):
         name = self.source_text(container).rpartition(".")[2]
         if name == "data" and container.type == "attribute":
             self.add_string(key, Place.FORM_FIELD, (subnodes(container)[0],))
-        elif name in _FORM_DICTIONARIES:
+        elif name in _FORM_DICTIONARIES or (name in ("attrs", "data") and self.owner.definition.name == "validate"):
             self.add_string(key, Place.FORM_FIELD, (child(container, "object") or self._class_expr,))
-        elif self._may_be_own_instance(container, "__getitem__"):
+        elif self._may_be_own_instance(container, "__getitem__") or self._may_be_row_of_values(name):
             self.add_string(key, Place.KEY, (container,))
+
+    def _may_be_row_of_values(self, name: str) -> bool:
+        return self.imports_models and name in self.scope.bindings and b".values(" in self.source
 
     def on_implicit_subscript(self, node: Node, captures: Captures) -> None:
         super().on_implicit_subscript(node, captures)
@@ -213,31 +219,6 @@ class PythonWrittenNames(PythonFieldNames):
     def on_keyword_pattern(self, keyword: Node, captures: Captures) -> None:
         self.add_written_name(keyword, self.source_text(keyword), Place.MEMBER, captures["class"][0])
 
-    def record_initializer(self, draft: DefinitionDraft, value: Node) -> None:
-        super().record_initializer(draft, value)
-        if value.type == "call" and self.declares_field(value):
-            self._add_field_arguments(value, (partial(self.table.symbol, draft.ordinal),))
-        elif (name := draft.definition.name) in OPTIONS:
-            for part in _fields_of_fieldsets(value) if name.endswith("fieldsets") else [value]:
-                self.add_fields(part, Place.OPTION + name, (self._class_expr,))
-
-    def _add_field_arguments(self, call: Node, subjects: Subjects) -> None:
-        for position, argument in enumerate(subnodes(call.child_by_field_name("arguments"))):
-            if argument.type == "keyword_argument":
-                if (keyword := last_name(child(argument, 0))) in _FIELD_KEYWORDS:
-                    self.add_string(child(argument, -1), Place.ARGUMENT + keyword, subjects)
-            elif not position:
-                self.add_string(argument, f"{Place.ARGUMENT}0", subjects)
-
-
-def _fields_of_fieldsets(fieldsets: Node) -> list[Node]:
-    """Return the values of `fields` in `[("Title", {"fields": [...]})]`, which may be added to another list."""
-    groups = [
-        g for part in subnodes(fieldsets) for g in (subnodes(part) if fieldsets.type == "binary_operator" else [part])
-    ]
-    pairs = [subnodes(pair) for group in groups for pair in subnodes(child(group, 1)) if pair.type == "pair"]
-    return [pair[-1] for pair in pairs if (pair[0].text or b"")[1:-1] == b"fields"]
-
 
 _Reader = Callable[[PythonWrittenNames, str, Node, Node | None, list[Node]], None]
 _CALLEES_BY_READER: dict[_Reader, frozenset[str]] = {
@@ -246,12 +227,17 @@ _CALLEES_BY_READER: dict[_Reader, frozenset[str]] = {
     PythonWrittenNames._read_function: _FUNCTIONS_WITH_FIELD_KEYWORDS,
     PythonWrittenNames._read_reflection: _REFLECTION,
     PythonWrittenNames._read_validator: _VALIDATORS,
-    PythonWrittenNames._read_key: _names("get pop setdefault add_error"),
-    PythonWrittenNames._read_foreign_key: _names("ForeignKey"),
-    PythonWrittenNames._read_display: _names("display"),
-    PythonWrittenNames._read_form_error: _names("assertFormError"),
+    PythonWrittenNames._read_key: names_in("get pop setdefault add_error"),
+    PythonWrittenNames._read_layout: names_in("Layout"),
+    PythonWrittenNames._read_saved_values: names_in("save"),
+    PythonWrittenNames._read_field_lists: names_in(
+        "model_to_dict modelform_factory modelformset_factory inlineformset_factory"
+    ),
+    PythonWrittenNames._read_foreign_key: names_in("ForeignKey"),
+    PythonWrittenNames._read_display: names_in("display"),
+    PythonWrittenNames._read_form_error: names_in("assertFormError"),
     PythonWrittenNames._read_addition: _ADDING_METHODS,
-    PythonWrittenNames._read_constructor: _names("cls model __class__ create_user create_superuser"),
+    PythonWrittenNames._read_constructor: names_in("cls model __class__ create_user create_superuser"),
 }
 READERS_BY_CALLEE = {
     name: tuple(read for read, names in _CALLEES_BY_READER.items() if name in names)
