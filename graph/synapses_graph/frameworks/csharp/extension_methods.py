@@ -71,5 +71,10 @@ FRAMEWORK = Framework(
         "**.{Configure,PostConfigure,ConfigureAll,AddOptions}=Configure",
         "Enumerable.{Empty,Repeat}=Repeat",
         "Enumerable.Range",
+        "Parallel.ForEach{,Async}=ForEach",
+        "*.{And,Or}=Combine",
+        "*.ToPagedList{,Async}=ToPagedList",
+        "Guard.Against.{Null,NullOrEmpty}=Guarded",
+        "IMemoryCache",
     ),
 )

@@ -86,7 +86,10 @@ interface ICollection<T> : IReadOnlyCollection<T> { void Add(T item); }
 interface IReadOnlyList<T> : IReadOnlyCollection<T> { T this[int i] { get; } }
 interface IList<T> : ICollection<T>, IReadOnlyList<T> {}
 interface ISet<T> : ICollection<T> {}
-class Array<T> : IList<T> { int Length; }
+class Array<T> : IList<T> {
+    int Length; U Find<U>(U[] all, Action<U> f); U[] FindAll<U>(U[] all, Action<U> f); bool Exists<U>(U[] all, Action<U> f);
+    void ForEach<U>(U[] all, Action<U> f); R[] ConvertAll<U, R>(U[] all, Func<U, R> f);
+}
 class Span<T> : Array<T> {}
 class ReadOnlySpan<T> : Array<T> {}
 class List<T> : IList<T> {

@@ -54,6 +54,8 @@ class CSharpValues(BlockExtractor):
         if node is None or node.type == "identifier":
             return self.lookup(text_of(node), types_only=True) if node else UNKNOWN
         if node.type == "qualified_name":
+            if (name := child(node, "name")) and self.source.startswith(_EXPRESSION_TREES, name.start_byte):
+                return self.type_expr(name)
             return self.member_named(self.type_expr(child(node, "qualifier")), child(node, "name"))
         if node.type == "generic_name":
             if self.source.startswith(_EXPRESSION_TREES, node.start_byte):

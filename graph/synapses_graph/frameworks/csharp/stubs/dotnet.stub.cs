@@ -22,6 +22,12 @@ IEnumerable<KeyValuePair<K, int>> CountBy<T, K>(this IEnumerable<T> all, Func<T,
 IEnumerable<T> Repeat<T>(T item, int count);
 IEnumerable<int> Range(int start, int count);
 
+void ForEach<T>(IEnumerable<T> all, params Action<T>[] bodies);
+Func<T, bool> Combine<T>(this Func<T, bool> predicate, Action<T> other);
+IList<T> ToPagedList<T>(this IEnumerable<T> all, params object[] page);
+T Guarded<T>(T value, params object[] rest);
+interface IMemoryCache { T GetOrCreate<T>(object key, Func<object, T> f, object options = null); T GetOrCreateAsync<T>(object key, Func<object, T> f, params object[] rest); }
+
 T Make<T>();
 Task<T> MakeLater<T>();
 IEnumerable<T> MakeMany<T>();
