@@ -102,15 +102,18 @@ class SettingTable:
         visible = [s for s in found if file.is_test or not s.place.file.is_test]
         if own := [s for s in visible if s.scope == place.row.scope and place.row.role is Role.DEFINES]:
             return own
-        if around := [s for s in visible if file.path.startswith(s.scope)]:
-            # A test's settings apply beside the product's, wherever they are.
-            innermost = max((len(s.scope) for s in around if not s.place.file.is_test), default=0)
-            return [s for s in around if len(s.scope) >= innermost or s.place.file.is_test]
+        # A test's settings apply beside the product's.
+        in_tests = [s for s in visible if s.place.file.is_test and file.path.startswith(s.scope)]
+        others = [s for s in visible if not s.place.file.is_test] or ([] if in_tests else visible)
+        if around := [s for s in others if file.path.startswith(s.scope)]:
+            innermost = max(len(s.scope) for s in around)
+            return [s for s in around if len(s.scope) == innermost] + in_tests
         if namespace == place.row.namespace and self._project_of(place) is not None:
-            return []
-        distances = [path_proximity(folder_of(s.place.file.path), file.path) for s in visible]
-        nearest = [s for s, distance in zip(visible, distances, strict=True) if distance == max(distances)]
-        return nearest if len(nearest) <= _MAX_EQUALLY_NEAR else []
+            return in_tests
+        distances = [path_proximity(folder_of(s.place.file.path), file.path) for s in others]
+        best = max(distances, default=0)
+        nearest = [s for s, distance in zip(others, distances, strict=True) if distance == best]
+        return (nearest if len(nearest) <= _MAX_EQUALLY_NEAR else []) + in_tests
 
     def settings_at(self, place: Place) -> list[tuple[Setting, Confidence]]:
         """Return the settings that a place means."""
