@@ -199,6 +199,18 @@ c = row["PAGE_SIZE"]
     ]
 
 
+def test_the_settings_of_some_tests_do_not_hide_those_of_the_product(wire):
+    app = wire("""
+#- lib/conf/settings.py
+PAGE_SIZE = 5
+#- tests/slow/settings.py
+PAGE_SIZE = 9
+#- tests/quick/test_a.py
+def test_a(self): self.settings(PAGE_SIZE=1)
+""")
+    assert app.uses("PAGE_SIZE") == ["tests/quick/test_a.py:1 -> lib/conf/settings.py::PAGE_SIZE"]
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [

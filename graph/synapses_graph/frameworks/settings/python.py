@@ -39,7 +39,7 @@ def _scan(file: ScannedFile) -> None:
 def _add_definitions(file: ScannedFile) -> None:
     """The settings in `site/settings/base.py` or `site/settings.py` are for the project around `site/`."""
     package = file.folder.removesuffix("settings/")
-    scope = folder_of(package.rstrip("/"))
+    scope = package if file.is_test and "test" in package else folder_of(package.rstrip("/"))
     for ordinal, definition in setting_definitions(file.path, file.text, file.definitions):
         is_base = is_base_settings(file.path, file.definitions[definition.parent].name if definition.parent else "")
         details = {"owner": ordinal, "rank": 1 if is_base else 2, "scope": scope, "is_variable": True}
