@@ -444,6 +444,10 @@ type Saved = Base & { type: 'saved'; id: string };
 interface Lost { type: 'lost'; id: string }
 type Change = Saved | Lost;
 type Any = { type: 'a'; id: 1 } | { b: 1 } | { c: 1 } | { d: 1 } | { e: 1 } | { f: 1 } | Change;
+type Signed = (Lost & { by: string }) | Saved;
+const signed: Signed =
+  { type: 'lost', id: '', by: '' };
+// ^ references Lost.type, Lost.id, Signed.by
 function apply(change: Change, any: Any) {
   if (change.type === 'saved')
     change.id + change.at;

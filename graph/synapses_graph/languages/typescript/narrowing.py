@@ -1,6 +1,7 @@
 """Narrow a union of object types by the property that tells them apart, as `event.type === "saved"` does.
 
-A type with `type: "saved"` has a hidden member `type=saved`, which is an instance of that type.
+A type with `type: "saved"` has a hidden member `type=saved`, which is an instance of that type. The member `type=`
+says that it has some such tag.
 """
 
 from functools import partial
@@ -9,12 +10,14 @@ from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
+from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.typescript.definitions import TypeScriptDefinitions
 from synapses_graph.languages.typescript.values import unquote
 from synapses_graph.model import SymbolKind
 
 _TAG_NAMES = frozenset({"type", "kind", "name", "event", "status", "action", "tag", "_tag", "__typename"})
+_NAMED_TYPES = ("type_identifier", "generic_type")
 _TAG_PREFIXES = tuple(f"{name}:".encode() for name in _TAG_NAMES)
 
 
@@ -23,7 +26,7 @@ class TypeScriptNarrowing(TypeScriptDefinitions):
         super().add_properties(draft, node)
         for tag in self._tags_of(node) if node.type in ("object_type", "interface_body") else ():
             make = partial(lambda: self.table.instance(self.table.symbol(draft.ordinal)))
-            draft.fields[tag] = [self.lazy_value(make, is_declared=True)]
+            draft.fields[tag] = draft.fields[tag.partition("=")[0] + "="] = [self.lazy_value(make, is_declared=True)]
 
     def _tags_of(self, node: Node) -> list[str]:
         """Return the tags that an object type declares, or that an object literal has."""
@@ -57,13 +60,16 @@ class TypeScriptNarrowing(TypeScriptDefinitions):
         return self.table.either(self.table.value_of(self.table.member(self.lower(subject), t)) for t in tags if t)
 
     def lower_intersection_type(self, node: Node) -> int:
-        """The tagged part of `Base & { type: "saved" }` has to keep the other parts' members when it is chosen."""
+        """The tagged part of `Base & { type: "saved" }` inherits the others, so that choosing it keeps them."""
         parts = _flatten(node, "intersection_type")
-        named = [part for part in parts if part.type in ("type_identifier", "generic_type")]
-        for part in (inner for outer in parts for inner in _flatten(outer, "union_type")):
-            if (draft := self.drafts_by_node.get(part.id)) is not None and part.type == "object_type":
-                draft.bases += [self.lazy_value(partial(self.lower, b)) for b in named] if self._tags_of(part) else []
-        return self.table.either(map(self.lower, parts))
+        rows = list(map(self.lower, parts))
+        tagged = next((part for part in parts if part.id in self.drafts_by_node and self._tags_of(part)), None)
+        if tagged is None:
+            return self.table.either(rows)
+        bases = [row for part, row in zip(parts, rows, strict=True) if part.type in _NAMED_TYPES]
+        bases = [row for row in bases if self.table.rows[row][0] != Op.TYPE_PARAMETER]
+        self.drafts_by_node[tagged.id].bases += [self.lazy_value(partial(int, row)) for row in bases]
+        return self.table.either(row for row in rows if row not in bases)
 
     def lower_union_type(self, node: Node) -> int:
         """A union with too many alternatives is a class that inherits from all, so that any can be narrowed to."""
