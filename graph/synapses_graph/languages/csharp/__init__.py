@@ -21,9 +21,7 @@ class CSharp(Language):
     constructors = (CONSTRUCTOR,)
     call_operator = "Invoke"
     rewritten_operators: ClassVar = {
-        "operator &&": "operator &",
-        "operator ||": "operator |",
-        **{f"operator {sign}=": f"operator {sign}" for sign in (*"+-*/%&|^", "<<", ">>", ">>>")},
+        f"operator {sign}=": f"operator {sign}" for sign in (*"+-*/%&|^", "<<", ">>", ">>>")
     }
     root_type = "Object"
     is_statically_typed = has_overloads = inherits_overloads = has_open_packages = True

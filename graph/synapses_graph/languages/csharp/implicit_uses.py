@@ -33,11 +33,18 @@ class CSharpImplicitUses(CSharpVariables):
     def _operand(self, node: Node) -> int:
         return self.table.builtin_instance(NULL_TYPE) if node.type == "null_literal" else self.lower(node)
 
-    def on_operation(self, node: Node, _: Captures) -> None:
-        parts = node.children
-        operator = parts[0] if node.type.startswith("prefix") else parts[1]
-        operands = [part for part in parts if part is not operator]
-        self._use_operator(operator, f"operator {operator.type}", operands)
+    def on_binary_operation(self, node: Node, _: Captures) -> None:
+        """Beside a literal, most operators are the language's own. A query that said so would be slow to compile."""
+        left, operator, *_others, right = node.children
+        sign = operator.type
+        has_literal = left.type.endswith("literal") or right.type.endswith("literal")
+        if sign in ("*", "/") or not (has_literal or sign in ("&&", "||", "??")):
+            self._use_operator(operator, f"operator {sign}", [left, right])
+
+    def on_unary_operation(self, node: Node, _: Captures) -> None:
+        first, *_others, last = node.children
+        operator, operand = (first, last) if node.type.startswith("prefix") else (last, first)
+        self._use_operator(operator, f"operator {operator.type}", [operand])
 
     def on_assignment(self, node: Node, _: Captures) -> None:
         left, operator, *_others, right = node.children

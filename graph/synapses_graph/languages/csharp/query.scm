@@ -47,15 +47,8 @@
 (subpattern . (_) @pattern.member . ":")
 [(anonymous_object_creation_expression) (tuple_expression) (tuple_type)] @shape
 
-; With a literal on its right, an operator is nearly always the language's own, and there are too many to look at each.
-(binary_expression operator: ["*" "/"]) @operation
-(binary_expression
-  left: [(identifier) (member_access_expression) (invocation_expression) (object_creation_expression) "this"
-    (element_access_expression) (parenthesized_expression) (binary_expression) (prefix_unary_expression)]
-  operator: ["+" "-" "%" "==" "!=" "<" ">" "<=" ">=" "&" "|" "^" "<<" ">>" ">>>"]
-  right: [(identifier) (member_access_expression) (invocation_expression) (object_creation_expression) "this"
-    (element_access_expression) (parenthesized_expression) (binary_expression) (prefix_unary_expression)]) @operation
-[(prefix_unary_expression ["-" "~" "++" "--"] (identifier)) (postfix_unary_expression ["++" "--"])] @operation
+(binary_expression) @binary.operation
+[(prefix_unary_expression ["-" "~" "++" "--"] (identifier)) (postfix_unary_expression ["++" "--"])] @unary.operation
 ((argument . (identifier) @method.group .) (#match? @method.group "^[A-Z]"))
 (assignment_expression) @assignment
 [(element_access_expression) (element_binding_expression)] @subscript
