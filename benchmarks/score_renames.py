@@ -51,6 +51,7 @@ Line = tuple[str, int]
 CASES = Path(__file__).with_name("renames")
 LARGEST_BUDGET = 100_000
 MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|alembic|changelogs?|drizzle|db/update|versions)(?:/|\.go$)")
+EDGE_FIELDS = ("broken", "callers", "imports", "tests", "test_users", "overrides")
 LINE_KINDS = ("code", "template", "config", "sql", "prose")
 # Each share is a count over another count.
 SHARES = {
@@ -131,7 +132,7 @@ def read_reply(reply: Row, case: Row, root: Path) -> dict[str, set[Line]]:
     defined = [entry for entry in reply.get("overrides", ()) if entry["distance"] <= 1]
     defined += reply.get("symbols", []) if case["kind"] == "setting" else []
     return {
-        "edges": {*uses("broken", "callers", "tests", "overrides"), *map(definition_line, defined)},
+        "edges": {*uses(*EDGE_FIELDS), *map(definition_line, defined)},
         "possible": set(uses("possible_callers")),
         "mentions": {(mention["path"], mention["line"]) for mention in reply.get("mentions", ())},
     }
