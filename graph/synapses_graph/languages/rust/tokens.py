@@ -19,7 +19,12 @@ ChainFilter = Callable[[Tokens, int, int], bool]  # It is given the tokens of on
 _CHAIN_STARTS = frozenset({"identifier", "self", "crate", "super"})
 _NAMES = frozenset({"identifier", "super", "default", "primitive_type", "integer_literal", "await"})
 _LINKS = frozenset({".", "::"})
-_BINDERS = re.compile(rb"\|([^|]{1,80})\||\b(?:let|for)\b([^=;{]{1,80}?)(?:=|\bin\b)")
+# These are a closure's parameters, a `let` or a loop, a pattern before its guard or arm, and a branch of `select!`.
+_BINDERS = re.compile(
+    rb"""\|([^|]{1,80})\||\b(?:let|for)\b([^=;{]{1,80}?)(?:=|\bin\b)
+    |\b[A-Z]\w*\s*[({]([\w\s,&:.()]{1,80})[)}]\s*(?:if\b|=>|=(?=[^=;{][^;{]{0,80}=>))|\b(\w+)\s*=(?=[^=>][^;{]{0,80}=>)""",
+    re.VERBOSE,
+)
 _WORD = re.compile(rb"\w+")
 _MAX_CHAIN_TOKENS = 40
 
@@ -48,9 +53,9 @@ def is_value(tokens: Tokens, _start: int, end: int) -> bool:
 class RustTokens(RustValues):
     def use_chains(self, tree: Node, accepts: ChainFilter = is_value) -> None:
         """Record each name in the chains of a token tree, such as `a::b(c).d`."""
-        # What a closure or a loop among the tokens binds is not known to any scope.
+        # What a closure, a loop or a pattern among the tokens binds is not known to any scope.
         binders = list(_BINDERS.finditer(self.source, *tree.byte_range))[::-1]
-        bound_from = {name: found.start() for found in binders for name in _WORD.findall(found[1] or found[2])}
+        bound_from = {name: found.start() for found in binders for name in _WORD.findall(found[found.lastindex or 0])}
         pending = [tree]
         for current in pending:
             tokens = current.children
