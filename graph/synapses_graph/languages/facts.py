@@ -195,7 +195,7 @@ class FileBody(Struct, array_like=True):
     sites: list[UseSite]
     definition_lines: list[int]  # Each definition's name is on this line, where its inheritance edges begin.
     calls: list[CallPlace] = []
-    markup_rows: bytes = b""  # A template has no terms, so its wiring is read straight from its text.
+    scanned_rows: bytes = b""  # These rows are read straight from the text: those of templates, settings and SQL.
     written_names: list[WrittenName] = []
 
 

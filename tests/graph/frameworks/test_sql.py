@@ -130,3 +130,10 @@ def test_a_column_that_leaves_the_schema_breaks_its_queries_and_updates_as_a_reb
         ("q.py::find", "uses the removed column users.email")
     ]
     assert project.dump() == project.rebuilt().dump()
+
+
+def test_a_fault_in_reading_one_file_is_reported_and_costs_no_definition(project, monkeypatch):
+    monkeypatch.setattr("synapses_graph.index.build.extraction.sql_rows", lambda *_: 1 / 0)
+    reply = project.load('#- q.py\ndef find(): run("SELECT email FROM users")\n').impact("find").data
+    assert [symbol["id"] for symbol in reply["symbols"]] == ["q.py::find"]
+    assert "could not be read (ZeroDivisionError)" in reply["unread"][0]["reason"]

@@ -21,17 +21,24 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
     facts = extract_or_skip(language, path, text, calls)
     if isinstance(facts, str):
         return facts
+    try:
+        rows = _scanned_rows(language, path, text, facts)
+    except Exception as error:  # One odd file must not cost the user the whole index.
+        rows, facts.problem = [], f"its templates, settings and SQL could not be read ({type(error).__name__})"
+    facts.body.scanned_rows = msgpack.encode(rows) if rows else b""
+    return facts
+
+
+def _scanned_rows(language: Language, path: str, text: str, facts: FileFacts) -> list[Row]:
+    """This also adds a template's macros to the facts."""
+    rows = [replace(row, owner=owner) for owner, line, sql in facts.sql_strings for row in sql_rows(sql, line)]
     if language.may_hold_markup:
         scanners = filter(None, (f.scan_text for folder in TEXT_FOLDERS for f in models_for(folder).frameworks))
-        rows = [row for scan in scanners for row in scan(path, text)]
+        rows += [row for scan in scanners for row in scan(path, text)]
         if macros := [_definition_of(row) for row in rows if type(row) is MacroRow]:
             facts.definitions = with_macros(facts.definitions, text, macros)
             rows = _owned_by_macros(rows, facts.definitions)
-    else:
-        rows = [replace(row, owner=owner) for owner, line, sql in facts.sql_strings for row in sql_rows(sql, line)]
-    rows += _setting_rows(language_of_outline(path, facts.outline) or language, path, text, facts.definitions)
-    facts.body.markup_rows = msgpack.encode(rows) if rows else b""
-    return facts
+    return rows + _setting_rows(language_of_outline(path, facts.outline) or language, path, text, facts.definitions)
 
 
 def _setting_rows(language: Language, path: str, text: str, definitions: list[Definition]) -> list[Row]:
