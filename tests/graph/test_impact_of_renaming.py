@@ -72,3 +72,55 @@ def test_a_function_that_calls_itself_has_that_line_and_still_no_known_callers(p
     reply = project.load("#- a.py\ndef walk(node):\n    walk(node.next)\n").impact("walk")
     assert lines(reply, "callers") == ["a.py:2"]
     assert "No known callers of walk but itself" in reply.markdown
+
+
+def mentions(reply):
+    return sorted(f"{mention['path']}:{mention['line']}" for mention in reply.data["mentions"])
+
+
+def test_a_route_is_mentioned_where_its_path_stands_without_an_edge(project):
+    project.load("""
+#- app.py
+from flask import Flask
+app = Flask(__name__)
+@app.get("/user/setting")
+def page(): ...
+@app.post("/user/setting")
+def save(): ...
+@app.get("/items/<int:id>/edit")
+def edit(id): ...
+OPEN = ["/user/setting"]
+OTHERS = ["/user/settings", "/user/setting/mail", "lib/items/a"]
+#- README.md
+Open https://example.com/user/setting.
+Then go to `/items/7/edit`.
+""").commit()
+    assert mentions(project.impact("GET /user/setting")) == ["README.md:1", "app.py:9"]
+    assert mentions(project.impact("GET /items/7/edit")) == ["README.md:2"]
+    project.write("app.py", (project.root / "app.py").read_text().replace('t("/user/setting")', 't("/me")'))
+    assert mentions(project.impact()) == ["README.md:1", "app.py:9"]
+
+
+def test_a_field_is_mentioned_as_columns_and_keys_spell_it_but_not_as_a_variable(project):
+    reply = project.load("""
+#- user.go
+package p
+type User struct {
+    LastSeen int
+}
+func Load() {
+    last_seen := 1
+    order("last_seen DESC")
+}
+#- web/app.json
+{"lastSeen": 3}
+""").impact("User.LastSeen")
+    assert mentions(reply) == ["user.go:7", "web/app.json:1"]
+
+
+def test_the_comment_above_a_definition_is_listed_however_common_its_name_is(project):
+    project.write("notes.md", "Execute it.\n" * 40)
+    reply = project.load("#- a.go\npackage p\ntype T struct{}\n// Execute runs.\nfunc (T) Execute() {}\n").impact(
+        "Execute"
+    )
+    assert mentions(reply) == ["a.go:3"]

@@ -325,6 +325,12 @@ class Graph:
         """
         return Counter(self.connection.execute(query, (name,)))
 
+    def lines_with_routes(self, file_id: int) -> set[int]:
+        """Return the lines of a file that declare a route or request one."""
+        query = "SELECT line FROM edges WHERE source BETWEEN ? AND ? AND +kind IN (?, ?)"
+        kinds = (EdgeKind.HANDLES, EdgeKind.REQUESTS)
+        return {line for (line,) in self._fetch_all(query, *file_key_range(file_id), *kinds)}
+
     def fulltext_segments(self) -> Iterator[tuple[int, bytes, bytes]]:
         """Yield the number, dead files and documents of each full-text segment."""
         return self.connection.execute("SELECT id, dead_files, documents FROM segments ORDER BY id")

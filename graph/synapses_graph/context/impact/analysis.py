@@ -12,8 +12,8 @@ from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.dependents import Dependent, DependentFinder
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
 from synapses_graph.context.impact.imports import find_importers
-from synapses_graph.context.impact.mentions import MentionList, find_mentions, sought_name_for, sought_names_for_diff
-from synapses_graph.context.impact.setting_changes import sought_names_for_settings
+from synapses_graph.context.impact.mentions import MentionList, find_mentions
+from synapses_graph.context.impact.sought_names import Form, sought_names_for, sought_names_for_diff
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
@@ -24,7 +24,7 @@ from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import is_code, module_stem
-from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
+from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, JOINED_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 from synapses_graph.search import lookup
 from synapses_graph.search.settings import fields_bound_to, keys_in_section, settings_read_into
 from synapses_graph.sources.selection import PathPredicate
@@ -94,10 +94,14 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact.overrides, impact.tests = reach.overrides, _tests_to_run(impact, uncertain, reach)
     _add_lines_to_rename(graph, impact, reach)
     named = [*impact.requested, *(item.symbol for item in accessors)]
-    names = [*filter(None, (sought_name_for(s.path, s) for s in named)), *sought_names_for_diff(diff)]
-    names += sought_names_for_settings([*wiring.symbols, *(item.cause for item in wiring.breakages)])
+    names = [*(name for s in named for name in sought_names_for(s.path, s)), *sought_names_for_diff(diff)]
+    for item in (*wiring.symbols, *(breakage.cause for breakage in wiring.breakages)):
+        if item.old and item.old.kind in JOINED_KINDS:
+            names += sought_names_for(item.path, item.old, is_gone=True)
     impact.mentions = find_mentions(graph, names, _already_reported_lines(impact))
-    impact.unread = _relevant_unread_files(graph, root, impact, diff, origins, {name.text for name in names})
+    impact.unread = _relevant_unread_files(
+        graph, root, impact, diff, origins, {name.text for name in names if name.form in (Form.NAME, Form.MODULE)}
+    )
     if has_diff and not impact.changed:
         impact.remarks.append("The diff changes no indexed file.")
     _add_remarks(neighbours, impact, reach)

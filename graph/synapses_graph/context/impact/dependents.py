@@ -10,6 +10,7 @@ from synapses_graph.context.reaching_tests import find_reaching_tests
 from synapses_graph.context.unresolved_uses import UnresolvedUseFinder
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Symbol, SymbolKind, symbol_key
+from synapses_graph.wiring.tables import is_migration
 
 _IMPORTING_TEST_DISTANCE = 6
 _MAX_SYMBOLS_PER_HOP = 300  # This applies after the first hop. From a hub, the third would be the whole project.
@@ -101,4 +102,9 @@ class DependentFinder:
             if symbol.outermost_key not in self._origin_keys and symbol.key not in self._origin_keys:
                 item = by_key.setdefault(symbol.key, Dependent(symbol, neighbour.why, distance, neighbour.confidence))
                 item.use_lines = sorted({*item.use_lines, *neighbour.use_lines})
-        return sorted(by_key.values(), key=lambda item: (item.symbol.is_test, item.symbol.kind is SymbolKind.FILE))
+        return sorted(by_key.values(), key=lambda item: _listing_order(item.symbol))
+
+
+def _listing_order(user: Symbol) -> tuple[bool, bool, bool, bool]:
+    """A setting may be in hundreds of lines of documents, and a field in many old migrations."""
+    return user.is_test, user.kind is SymbolKind.SECTION, is_migration(user.path), user.kind is SymbolKind.FILE

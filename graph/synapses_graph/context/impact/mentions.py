@@ -6,15 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
-from synapses_graph.context.impact.diff import BREAKING_CHANGES, SymbolDiff
 from synapses_graph.context.impact.imports import is_import_line
-from synapses_graph.context.impact.occurrences import PROSE_EXTENSIONS, OwnerNameMatcher, OwnerProximity, SearchedFile
-from synapses_graph.context.impact.removed_keys import keys_removed_by_diff
+from synapses_graph.context.impact.occurrences import OwnerNameMatcher, OwnerProximity, SearchedFile
+from synapses_graph.context.impact.sought_names import Form, SoughtName
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import is_code, module_stem
-from synapses_graph.languages.signatures.parameters import DefinitionLike
-from synapses_graph.model import ORDINAL_BITS, Json, SymbolKind
+from synapses_graph.model import ORDINAL_BITS, Json
 
 # With more mentions than this, a name of one word or of several is listed only near the name of its owner.
 _MAX_WORD_MENTIONS, _MAX_PHRASE_MENTIONS = 25, 250
@@ -24,13 +21,6 @@ _WORD = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
 _STARTS_WORD, _ENDS_WORD = re.compile(r"(?<!\w)|(?<=[^\W_]__)"), re.compile(r"(?!\w)|__[^\W_]")
 
 _FileAndLine = tuple[SearchedFile, int]
-
-
-class SoughtName(Struct, frozen=True):
-    text: str
-    owner: str  # The class or module that has the name. It narrows down the mentions of a common word.
-    is_breaking: bool = False  # The symbol was removed or takes other arguments.
-    is_module: bool = False  # A module's name counts only as a part of a dotted or slashed path.
 
 
 class Mention(Struct, frozen=True):
@@ -48,37 +38,6 @@ class MentionList(Struct):
     unlisted: dict[SoughtName, int] = {}  # For each common word, how many mentions are far from its owner.
 
 
-def sought_name_for(path: str, definition: DefinitionLike, *, is_gone: bool = False) -> SoughtName | None:
-    """Return the name to search for. A template or settings file goes by its file name, and a module by its stem."""
-    folder, _, file_name = path.rpartition("/")
-    if definition.kind is SymbolKind.FILE:
-        above, _, stem = module_stem(path).rpartition("/")
-        text, owner = (stem, above) if is_code(path) else (file_name, folder)
-        return SoughtName(text, owner.rpartition("/")[2], is_gone, is_module=is_code(path))
-    if definition.kind is SymbolKind.SETTING:  # Its dots are a part of its name.
-        return SoughtName(definition.name, file_name.partition(".")[0], is_gone)
-    has_no_name = definition.kind in (SymbolKind.SECTION, SymbolKind.ROUTE)
-    if has_no_name or definition.is_test or definition.name.startswith("__"):
-        return None
-    *owners, text = definition.qualified_name.split(".")
-    if definition.is_constructor and owners:
-        text = owners.pop()
-    return SoughtName(text, owners[-1] if owners else module_stem(path).rpartition("/")[2], is_gone)
-
-
-def sought_names_for_diff(diff: SymbolDiff) -> Iterator[SoughtName]:
-    for item in diff.symbols:
-        is_gone = item.change in BREAKING_CHANGES
-        is_named = item.old and (is_gone or item.old.kind is not SymbolKind.FILE)
-        if item.old and is_named and (name := sought_name_for(item.path, item.old, is_gone=is_gone)):
-            yield name
-    for path, change in diff.files.items():
-        if change.new_text and not path.lower().endswith(PROSE_EXTENSIONS):
-            facts = diff.old_facts[path]
-            for key, owner in sorted(keys_removed_by_diff(change, facts.definitions if facts else [])):
-                yield SoughtName(key, owner, is_breaking=True)
-
-
 def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[tuple[str, int]]) -> MentionList:
     """Find the mentions outside `listed_lines`. Those that may be broken come first, and those in prose last."""
     by_text: dict[str, list[SoughtName]] = defaultdict(list)
@@ -90,19 +49,26 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
             places[text].append((file, line))
     mentions = MentionList()
     ranked: list[tuple[tuple[bool, bool, bool, OwnerProximity, str, int], Mention]] = []
-    for text, found in places.items():
-        name = max(by_text[text], key=lambda item: item.is_breaking)
-        is_module = all(item.is_module for item in by_text[text])
-        unexplained = _keep_module_paths(text, found) if is_module else _keep_without_edges(graph, name, found)
-        if not unexplained:
+    # A route's word may also be a symbol's name, and each has its own rule.
+    groups = ([n for n in by_text[t] if (n.form is Form.URL) is is_url] for t in places for is_url in (False, True))
+    for namesakes in filter(None, groups):
+        name = max(namesakes, key=lambda item: item.is_breaking)
+        text = name.text
+        form = min(item.form for item in namesakes)
+        if not (unexplained := _keep_unexplained(graph, name, form, namesakes, places[text])):
             continue
-        is_common = len(unexplained) > (_MAX_WORD_MENTIONS if len(split_identifier(text)) < 2 else _MAX_PHRASE_MENTIONS)
-        owner = OwnerNameMatcher({item.owner for item in by_text[text]}, text)
+        is_one_word = len(split_identifier(text)) < 2 and form is not Form.URL
+        limit = _MAX_PHRASE_MENTIONS if not is_one_word else 0 if form is Form.RESPELT else _MAX_WORD_MENTIONS
+        is_common = len(unexplained) > limit
+        in_definitions = {(item.path, line) for item in namesakes for line in item.header_lines}
+        owner = OwnerNameMatcher({item.owner for item in namesakes}, text)
         for file, line in unexplained:
-            proximity = owner.proximity_to_line(file, line)
+            is_own = (file.path, line) in in_definitions
+            proximity = OwnerProximity.QUALIFIED if is_own else owner.proximity_to_line(file, line)
             farthest = OwnerProximity.SAME_LINE if file.is_prose(line) else OwnerProximity.SAME_DEFINITION
             if is_common and proximity > farthest:
-                mentions.unlisted[name] = mentions.unlisted.get(name, 0) + 1
+                if form is not Form.RESPELT:
+                    mentions.unlisted[name] = mentions.unlisted.get(name, 0) + 1
             elif not file.is_local(text, line):
                 order = (not name.is_breaking, file.is_prose(line), file.is_test, proximity, file.path, line)
                 ranked.append((order, Mention(file.path, line, file.snippet_around(text, line), name)))
@@ -136,6 +102,26 @@ def _has_whole_word(line: str, name: str) -> bool:
         if _STARTS_WORD.match(line, start) and _ENDS_WORD.match(line, start + len(name)):
             return True
     return False
+
+
+def _keep_unexplained(
+    graph: Graph, name: SoughtName, form: Form, namesakes: list[SoughtName], places: list[_FileAndLine]
+) -> list[_FileAndLine]:
+    if form is Form.MODULE:
+        return _keep_module_paths(name.text, places)
+    if form is Form.URL:
+        return _keep_urls_without_edges(graph, "|".join(item.url_pattern for item in namesakes), places)
+    places = _keep_without_edges(graph, name, places)
+    return [(file, line) for file, line in places if form is Form.NAME or file.has_as_data(name.text, line)]
+
+
+def _keep_urls_without_edges(graph: Graph, pattern: str, places: list[_FileAndLine]) -> list[_FileAndLine]:
+    """Leave out imports, and the lines that declare or request any route."""
+    whole = re.compile(pattern)
+    lines = ((file, number, file.lines[number - 1]) for file, number in places)
+    found = [(f, n) for f, n, line in lines if whole.search(line) and not (f.is_code and is_import_line(line))]
+    explained = {file.file_id: graph.lines_with_routes(file.file_id) for file in {file for file, _ in found}}
+    return [(file, line) for file, line in found if line not in explained[file.file_id]]
 
 
 def _keep_module_paths(module: str, places: list[_FileAndLine]) -> list[_FileAndLine]:

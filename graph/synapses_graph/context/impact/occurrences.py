@@ -13,6 +13,7 @@ from synapses_graph.model import CALLABLE_KINDS, Symbol, symbol_key
 PROSE_EXTENSIONS = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _COMMENT_START = re.compile(r"\s*(?:#|//|/?\*|--|<!--)")
 _LOCAL_NAME_REGEX = re.compile(r"^\s*(\w+) :?= |\b(?:for|as|let|const|var|val|mut) (?=(\w+))")
+_SQL_OVER_LINES = re.compile(r'(?is)(`|""")\s*(?:select|insert|update|delete|with)\s.{0,20000}?\1')
 _MAX_LINES_FROM_OWNER = 3
 _MAX_SNIPPET_CHARS = 200
 
@@ -38,6 +39,22 @@ class SearchedFile:
 
     def is_prose(self, line: int) -> bool:
         return self.path.lower().endswith(PROSE_EXTENSIONS) or bool(_COMMENT_START.match(self.lines[line - 1]))
+
+    def has_as_data(self, word: str, line: int) -> bool:
+        """Return whether a word is in a string, a key, SQL or a file that is not code, and so is no variable."""
+        if not self.is_code:
+            return not self.is_prose(line)
+        text, name = self.lines[line - 1], re.escape(word)
+        is_quoted = re.search(rf"""["'`][^"'`]*\b{name}\b[^"'`]*["'`]|^\s*{name}: """, text)
+        return not self.is_prose(line) and bool(is_quoted or line in self._lines_of_sql)
+
+    @cached_property
+    def _lines_of_sql(self) -> set[int]:
+        numbers: set[int] = set()
+        for found in _SQL_OVER_LINES.finditer(self.text):
+            first = self.text.count("\n", 0, found.start()) + 1
+            numbers.update(range(first, first + found[0].count("\n") + 1))
+        return numbers
 
     def snippet_around(self, word: str, line: int) -> str:
         text = self.lines[line - 1]

@@ -1,11 +1,10 @@
 """Find the settings that a diff stops defining or reading, and the places that it leaves with the old name."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from synapses_graph.context.impact.breakages import Breakage
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, removal_of
-from synapses_graph.context.impact.mentions import SoughtName, sought_name_for
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Confidence, SymbolKind
@@ -27,11 +26,6 @@ def edited_settings(graph: Graph, diff: SymbolDiff, added: Collection[int]) -> I
                 yield ChangedSymbol(
                     path, ChangeKind.ADDED if symbol.key in added else ChangeKind.EDITED, None, 0, symbol
                 )
-
-
-def sought_names_for_settings(changes: Iterable[ChangedSymbol]) -> Iterator[SoughtName]:
-    gone = ((item.path, item.old) for item in changes if item.old and item.old.kind is SymbolKind.SETTING)
-    return filter(None, (sought_name_for(path, old, is_gone=True) for path, old in gone))
 
 
 class SettingComparison:

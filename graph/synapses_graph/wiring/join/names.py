@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.model import Confidence, symbol_key
 from synapses_graph.wiring.rows import DeclaresRow, FileRows, ProvidesRow, UsesRow
+from synapses_graph.wiring.tables import COLUMNS, TABLES
 
 Targets = list[tuple[int, Confidence]]
 _Provider = tuple[str, int, bool]  # These are its path, its key, and whether it is in a test.
@@ -57,7 +58,8 @@ class NameTable:
             return [(key, row.confidence) for key in keys[:_MAX_RECEIVERS]]
         nearest = max(path_proximity(path, file.path) for path, _ in providers)
         best = list(dict.fromkeys(key for path, key in providers if path_proximity(path, file.path) == nearest))
-        confidence = max(row.confidence, Confidence.LIKELY if len(best) == 1 else Confidence.POSSIBLE)
+        is_settled = len(best) == 1 or row.namespace in (TABLES, COLUMNS)  # Several models may share one table.
+        confidence = max(row.confidence, Confidence.LIKELY if is_settled else Confidence.POSSIBLE)
         return [(key, confidence) for key in best] if len(best) <= _MAX_POSSIBLE_PROVIDERS else []
 
     def targets_of_declaration(self, file: FileRows, row: DeclaresRow) -> Targets:
