@@ -92,3 +92,85 @@ def test_a_key_stands_for_the_field_that_is_bound_to_it_by_name(project):
     )
     project.load(SHOP).write("src/main/java/Shop.java", bound)
     assert "src/main/java/Shop.java:4" in lines(project.impact(symbols=["shop.page-size"]), "callers")
+
+
+DEFAULTS = """
+#- shop/settings.py
+TIME_ZONE = "UTC"
+MAX_ITEMS = 5
+#- shop/views.py
+from django.conf import settings
+def zone(): return settings.TIME_ZONE
+def lenient(): return getattr(settings, "MAX_ITEMS", 3), hasattr(settings, "MAX_ITEMS")
+def strict(): return max(settings.MAX_ITEMS, 3)
+#- .env.example
+LOG_LEVEL=info
+#- log.py
+import os
+LOG_LEVEL = os.environ.get("LOG_LEVEL", "info")
+level = os.environ["LOG_LEVEL"]
+#- log.ts
+export const level = process.env.LOG_LEVEL ?? "info"
+#- src/main/resources/application.yml
+shop.size: 5
+#- src/main/java/Page.java
+class Page { @Value("${shop.size:1}") int size;
+  @Value("${shop.size}") int limit; }
+#- config.yaml
+port: 1
+#- main.go
+package main
+import "github.com/spf13/viper"
+func main() { viper.SetDefault("port", 1); viper.GetInt("port") }
+"""
+PAGE = "src/main/java/Page.java"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "broken", "listed"),
+    [
+        ("shop/settings.py", 'TIME_ZONE = "UTC"', "", [], ["shop/views.py:2"]),
+        ("shop/settings.py", "MAX_ITEMS = 5", "", ["shop/views.py:4"], ["shop/views.py:3"]),
+        ("shop/settings.py", "MAX_ITEMS", "LIMIT", ["shop/views.py:3", "shop/views.py:4"], []),
+        (".env.example", "LOG_LEVEL=info", "", ["log.py:3"], ["log.py:2", "log.ts:1"]),
+        (BASE, "shop.size: 5", "", [f"{PAGE}:2"], [f"{PAGE}:1"]),
+        ("config.yaml", "port: 1", "", [], ["main.go:3"]),
+    ],
+    ids=["Django's", "getattr", "renamed", "environment", "Spring", "viper"],
+)
+def test_a_default_makes_up_for_a_removed_definition(project, path, old, new, broken, listed):
+    project.load(DEFAULTS).commit().write(path, (project.root / path).read_text().replace(old, new))
+    reply = project.impact()
+    assert lines(reply, "broken") == broken
+    assert set(listed) <= set(lines(reply, "callers"))
+
+
+def test_flask_does_not_have_djangos_defaults(project):
+    project.load('#- config.py\nLANGUAGES = []\n#- app.py\ndef f(app): return app.config["LANGUAGES"]\n').commit()
+    project.write("config.py", "\n")
+    assert lines(project.impact(), "broken") == ["app.py:1"]
+
+
+@pytest.mark.parametrize("own", ["build: .", "image: acme/shop"])
+def test_another_container_still_needs_its_variable(project, own):
+    project.load(f"""
+#- db.py
+import os
+user = os.environ["POSTGRES_USER"]
+#- .env.example
+POSTGRES_USER=
+#- compose.yml
+services:
+  web:
+    {own}
+    environment:
+      POSTGRES_USER: shop
+  db:
+    environment:
+      - POSTGRES_USER=shop
+    image: postgres:16
+""").commit()
+    project.write("db.py", 'import os\nuser = os.environ["DB_USER"]\n')
+    reply = project.impact()
+    assert lines(reply, "broken") == ["compose.yml:5"]
+    assert {".env.example:1", "compose.yml:8"} <= set(lines(reply, "callers"))
