@@ -109,6 +109,16 @@ class ScannedFile:
     def is_in_string(self, offset: int) -> bool:
         return bisect_right(self._string_bounds, offset) % 2 == 1
 
+    def is_in_message(self, offset: int) -> bool:
+        """Return whether code is only quoted, in a string with several words and outside its placeholders."""
+        line = self.before(offset, 200).rpartition("\n")[2]
+        if not (line.count('"') % 2 or (line.count("'") % 2 and self.family != "rust")):
+            return False
+        if (position := bisect_right(self._string_bounds, offset)) % 2 == 0:
+            return False
+        before = self.text[self._string_bounds[position - 1] : offset]
+        return " " in before and before.count("{") <= before.count("}") and "\\(" not in before
+
     def bracketed(self, opening: int) -> tuple[int, int]:
         """Return the span inside the bracket at this offset. It is empty if the bracket is never closed."""
         depth, limit = 0, (opening, opening + _MAX_BRACKETED_CHARS)

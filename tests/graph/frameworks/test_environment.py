@@ -211,3 +211,58 @@ def test_an_update_equals_a_rebuild(project):
     project.update()
     assert {"main.py::SAFE_MODE", ".env.example::PORT", "app.py::DB_URL"} <= {item.get("id") for item in project.dump()}
     assert project.dump() == project.rebuilt().dump()
+
+
+def test_no_part_of_a_value_becomes_a_name(wire):
+    app = wire("""
+#- Dockerfile
+ENV DSN="host=db password=abc" MODE=1
+ENV OLD_FORM a b=c
+#- .env.example
+UNCLOSED="abc
+CERT="abc
+c2VjcmV0==
+"
+LAST=1
+#- src/main/resources/application.properties
+app.cert=MIIB
+c2VjcmV0IGtleSBvZiB0aGUgYXBw
+app.empty=
+""")
+    names = {symbol.split(":")[2] for symbol in app.symbols("setting")}
+    assert names == {"DSN", "MODE", "OLD_FORM", "UNCLOSED", "CERT", "LAST", "app.cert", "app.empty"}
+
+
+def test_code_that_is_quoted_or_commented_out_reads_nothing(wire):
+    app = wire("""
+#- shop/settings.py
+LIMIT = 1
+#- a.py
+from django.conf import settings
+a = 'Use os.environ["QUOTED"], or settings.LIMIT'
+b = f"At most {max(d['a'], settings.LIMIT)}"
+#- a.ts
+const a = "Set process.env.QUOTED", b = `It's ${process.env.READ}`
+#- templates/a.html
+{# {{ settings.LIMIT }} #}{% comment %}
+{{ settings.LIMIT }}{% endcomment %}
+{{ settings.LIMIT }}
+""")
+    assert app.symbols("setting") == ["a.ts::READ:1"]
+    assert places(app, "LIMIT") == ["a.py:2?", "a.py:3", "templates/a.html:3?"]
+
+
+def test_a_django_project_does_not_read_the_settings_of_another(wire):
+    app = wire("""
+#- one/site/settings.py
+ROOT_URLCONF, LIMIT = "urls", 1
+#- two/site/settings.py
+ROOT_URLCONF = "urls"
+#- two/views.py
+from django.conf import settings
+a = settings.LIMIT
+#- shared/views.py
+from django.conf import settings
+a = settings.LIMIT
+""")
+    assert places(app, "LIMIT") == ["shared/views.py:2"]

@@ -16,6 +16,8 @@ _JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _TOML_PART = r"""[\w-]+|"[^"\n]*"|'[^'\n]*'"""
 _TOML_LINE = re.compile(rf"\s*(\[*)\s*((?:{_TOML_PART})(?:\s*\.\s*(?:{_TOML_PART}))*)\s*[=\]]")
 _PROPERTY = re.compile(r"(?m)^[ \t]*(?:[#!].*|((?:[^\s=:\\]|\\.)+)[ \t]*[=:]?[ \t]*((?:.*\\\n)*.*))")
+# A line of a key or a certificate that was pasted without backslashes would be read as a name.
+_is_encoded_data = re.compile(r"(?=.*\d)(?=.*[A-Z])[\w+/-]{20,}={0,2}|[\w+/]+==").fullmatch
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -125,5 +127,5 @@ def _properties_entries(text: str) -> Iterator[Entry]:
     line, offset = 1, 0
     for found in _PROPERTY.finditer(text):
         line, offset = line + text.count("\n", offset, found.start()), found.start()
-        if found[1]:
+        if found[1] and not _is_encoded_data(found[0].strip()):
             yield Entry((unescaped(found[1]),), line, line + found[2].count("\n"), unescaped(found[2]))

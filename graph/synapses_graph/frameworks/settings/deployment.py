@@ -15,6 +15,9 @@ _is_dockerfile = re.compile(r"(?:^|\.)(?:docker|container)file(?!.*\.(?:md|rst)$
 _is_workflow = re.compile(r"\.github/|\.gitlab|\.circleci/|\.woodpecker|\.drone|azure-pipelines|\.travis").search
 _JSON_FILES = ("app.json", "launchsettings.json", "devcontainer.json", "launch.json", "vercel.json")
 _is_table = re.compile(r"env|environment|environmentVariables|(?:extra|container|remote)Env\w*|envVars").fullmatch
+# A value is skipped, since a part of it that looks like an assignment may be a part of a secret.
+_QUOTED = r"""(?:"(?:[^"\\]|\\[\s\S])*+"|'[^']*+')"""
+_QUOTED_LINES = rf"(?:[ \t]*{_QUOTED}(?=[ \t]*(?:#|\r?$)))"
 _ASSIGNMENT = re.compile(rf"({NAME})(?:=|$)")
 
 
@@ -25,7 +28,9 @@ def _scan(file: ScannedFile) -> None:
         _add_dockerfile(file)
     elif _is_example(file.name):
         # An example shows an optional variable as a comment.
-        for found in file.find(rf"^[ \t]*(?:#+ ?(?=[A-Z][A-Z0-9_]+=|[A-Z]+__))?(?:export )?({NAME})[ \t]*="):
+        for found in file.find(
+            rf"^[ \t]*(?:#+ ?(?=[A-Z][A-Z0-9_]+=|[A-Z]+__))?(?:export )?({NAME})[ \t]*={_QUOTED_LINES}?"
+        ):
             file.add(found.start(1), ENVIRONMENT, found[1], Role.DEFINES, rank=Rank.EXAMPLE)
     elif file.name in _JSON_FILES or (file.name.endswith((".yml", ".yaml")) and _may_set_variables(file)):
         is_workflow = _is_workflow(file.path) or file.name == "launch.json"
@@ -56,9 +61,9 @@ def _variables(file: ScannedFile, entries: list[Entry]) -> Iterator[tuple[int, s
 
 def _add_dockerfile(file: ScannedFile) -> None:
     for instruction in file.find(r"^[ \t]*ENV[ \t](?:.*\\\n)*.*"):
-        for found in file.find(rf"ENV[ \t]+({NAME})[ \t]|\s({NAME})=", instruction.span()):
-            offset, name = found.end() - 1, found[1] or found[2]
-            file.add(offset, ENVIRONMENT, name, Role.DEFINES, rank=Rank.IMAGE)
+        for found in file.find(rf"ENV[ \t]+({NAME})[ \t](?s:.*)|\s({NAME})=|{_QUOTED}", instruction.span()):
+            if group := found.lastindex:
+                file.add(found.start(group), ENVIRONMENT, found[group], Role.DEFINES, rank=Rank.IMAGE)
 
 
 FRAMEWORK = Framework(name="Deployment", scan_settings=_scan)

@@ -91,6 +91,10 @@ def _add_accesses(file: ScannedFile) -> set[int]:
     for found in file.find_in_code(rf"(?P<accessor>{accessors}{_imported_accessors(file)}){_ARGUMENT}"):
         if found[0][0] != "." and re.match(r"\w", file.before(found.start(), 1)):
             continue
+        if file.is_in_message(found.start()):
+            if found["name"]:
+                add_if_known(file, found.start("name"), found["name"], Role.NAMES)
+            continue
         is_setter = _is_setter(found["accessor"])
         if found["name"]:
             role = Role.SETS if is_setter or _is_assigned(file.text, found.end()) else Role.READS
@@ -123,7 +127,9 @@ def _add_properties(file: ScannedFile) -> None:
         is_set = _is_assigned(file.text, found.end()) or file.before(found.start(), 20).endswith("delete process.")
         role = Role.SETS if is_set else Role.READS
         is_direct = re.search(rf"\b{_JS_ENVIRONMENT}$", before) and re.match(r"env[?!]?\.", found[0])
-        if is_direct or (is_sveltekit and name.isupper()):
+        if is_direct and file.is_in_message(found.start()):
+            add_if_known(file, found.start(1), name, Role.NAMES)
+        elif is_direct or (is_sveltekit and name.isupper()):
             add_variable(file, found.start(1), name, role)
         elif name.isupper() and re.search(r"(?:\benv|Env)$", before):
             add_if_known(file, found.start(1), name, role)

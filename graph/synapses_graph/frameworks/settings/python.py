@@ -4,6 +4,7 @@ import re
 
 from synapses_graph.frameworks.settings._environment import UPPER_NAME, Rank
 from synapses_graph.frameworks.settings._wrappers import PASSED_NAME, bind_passed_name
+from synapses_graph.frameworks.templates._markup import JINJA_COMMENT
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.languages.python.settings import is_base_settings, setting_definitions
 from synapses_graph.model import Confidence
@@ -14,6 +15,7 @@ from synapses_graph.wiring.settings import PYTHON, ScannedFile
 _IMPORT = r"from django\.conf import (?:\([^)]*?|[^\n(]*?)\bsettings\b(?: as (\w+))?"
 _ARGUMENT = rf"""\s*(?:["'](?P<name>{UPPER_NAME})["']|{PASSED_NAME})"""
 _KEYWORD = rf"""[(,{{]\s*(?:#.*\n\s*)*(?:({UPPER_NAME})\s*=(?!=)|["']({UPPER_NAME})["']\s*:)"""
+_TEMPLATE_ELEMENT = rf"{JINJA_COMMENT}|(?P<tag>\{{[{{%].*?[%}}]\}})"
 _is_assigned = re.compile(r"""["']?\]?\s*=(?!=)""").match
 # `app.config` and `current_app.config` are Flask's. Any other `config` may be a plain dictionary.
 _is_application = re.compile(r"(?:app|application)\.$").search
@@ -29,7 +31,8 @@ def _scan(file: ScannedFile) -> None:
         if file.has("config[", "config.", "app.config"):
             _add_flask_uses(file)
     elif file.family == "text" and file.name.endswith((".html", ".txt", ".j2", ".jinja", ".jinja2")):
-        for tag in file.find(r"\{[{%].*?[%}]\}") if file.has("settings.", "config.", "config[") else ():
+        tags = file.find(_TEMPLATE_ELEMENT) if file.has("settings.", "config.", "config[") else ()
+        for tag in (element for element in tags if element["tag"]):
             for found in file.find(
                 rf"""\b(?:settings\.|config(?:\.get\(["']|\.|\[["']))({UPPER_NAME})\b""", tag.span()
             ):
@@ -57,7 +60,9 @@ def _add_django_uses(file: ScannedFile, names: list[str]) -> None:
     has_fixture = file.is_test and not names and re.search(r"def \w+\([^)]*\bsettings\b", file.text)
     for name in ["settings"] if has_fixture or (not names and "conf.settings." in file.text) else names:
         for found in file.find_in_code(rf"{name}(?<!\w{name})\.({UPPER_NAME})\b"):
-            if (before := file.before(found.start(), 5))[-1:] != "." or before == "conf.":
+            if file.is_in_message(found.start()):
+                file.add(found.start(1), PYTHON, found[1], Role.NAMES, confidence=Confidence.LIKELY)
+            elif (before := file.before(found.start(), 5))[-1:] != "." or before == "conf.":
                 _add_use(file, found.start(1), found[1], is_set=bool(_is_assigned(file.text, found.end())))
         for found in file.find_in_code(rf"{name},{_ARGUMENT}"):
             if (call := _takes_name(file.before(found.start(), 40))) is None:

@@ -49,6 +49,8 @@ class SettingTable:
         self._by_key: dict[tuple[str, str], list[Setting]] = defaultdict(list)
         defining = (p.row for p in self.places if p.row.role is Role.DEFINES and not p.file.is_test)
         self._projects = {(row.namespace, row.scope) for row in defining if row.namespace in _NAMESPACES_BY_PROJECT}
+        roots = (p.row for p in self.places if p.row.is_variable and p.row.key == "ROOT_URLCONF" and not p.file.is_test)
+        self._django_projects = {row.scope for row in roots}
         for place in sorted((place for place in self.places if place.row.rank), key=_preference):
             self._declare(place)
         self._drop_doubtful_groups()
@@ -85,6 +87,9 @@ class SettingTable:
         folders = folder_and_ancestors(place.file.path) if place.row.namespace in _NAMESPACES_BY_PROJECT else ()
         return next((folder for folder in folders if (place.row.namespace, folder) in self._projects), None)
 
+    def _django_project_of(self, place: Place) -> str | None:
+        return next((f for f in folder_and_ancestors(place.file.path) if f in self._django_projects), None)
+
     def _drop_doubtful_groups(self) -> None:
         known: dict[str, set[str]] = defaultdict(set)
         totals = Counter(group for group, _ in {(p.row.group, p.row.key) for p in self.places if p.row.group})
@@ -110,6 +115,8 @@ class SettingTable:
             return [s for s in around if len(s.scope) == innermost] + in_tests
         if namespace == place.row.namespace and self._project_of(place) is not None:
             return in_tests
+        if namespace == PYTHON and (project := self._django_project_of(place)):
+            others = [s for s in others if self._django_project_of(s.place) in (project, None)]
         distances = [path_proximity(folder_of(s.place.file.path), file.path) for s in others]
         best = max(distances, default=0)
         nearest = [s for s, distance in zip(others, distances, strict=True) if distance == best]
