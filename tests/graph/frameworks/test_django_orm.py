@@ -324,3 +324,20 @@ def report():
         # ^ likely references hc/models.py::Ping.body
 """
     )
+
+
+def test_a_variable_that_another_librarys_class_makes_is_not_the_model_of_its_name(wire):
+    app = wire("""
+#- shop/models.py
+from django.db import models
+class Customer(models.Model):
+    email = models.EmailField()
+#- shop/billing.py
+import stripe
+from shop.models import Customer
+def remote():
+    customer = stripe.Customer.retrieve("id")
+    return customer.email
+def local(customer): return customer.email
+""")
+    assert [use.partition(" -> ")[0] for use in app.uses("::Customer.email")] == ["shop/billing.py:6"]

@@ -310,7 +310,7 @@ def test_a_channels_message_reaches_the_method_that_its_type_names(wire):
     app = wire("""
 #- consumers.py
 from channels.generic.websocket import AsyncWebsocketConsumer
-class ChatConsumer(AsyncWebsocketConsumer):
+class Chat(AsyncWebsocketConsumer):
     async def receive(self):
         await self.channel_layer.group_send(
             "room", {"type": "chat.message"})
@@ -324,7 +324,7 @@ def post(layer, socket):
     async_to_sync(layer.group_send)("room", event)
     socket.send("room", event)
 """)
-    assert edges(app, "calls") == ["consumers.py:5 ChatConsumer.chat_message", "views.py:4 ChatConsumer.chat_message"]
+    assert edges(app, "calls") == ["consumers.py:5 Chat.chat_message", "views.py:4 Chat.chat_message"]
 
 
 def test_moving_a_module_breaks_the_dotted_paths_into_it(project):
@@ -336,3 +336,17 @@ JOBS = ["shop.jobs.sweep"]
 """).commit().git("mv", "shop/jobs.py", "shop/tasks.py")
     broken = project.impact().data["broken"]
     assert [(item["path"], at["line"]) for item in broken for at in item["lines"]] == [("settings.py", 1)]
+
+
+def test_dramatiqs_options_and_rqs_keyword_lead_to_the_task(wire):
+    app = wire("""
+#- tasks.py
+import dramatiq
+@dramatiq.actor
+def mail(): ...
+def sweep(): ...
+def start(queue):
+    mail.message_with_options(delay=1)
+    queue.enqueue(f=sweep)
+""")
+    assert edges(app, "calls") == ["tasks.py:6 mail", "tasks.py:7 sweep"]

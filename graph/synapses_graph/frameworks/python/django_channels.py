@@ -35,7 +35,8 @@ def _sends_through_layer(call: Call) -> bool:
 
 def _provide_handlers(file: SourceFile) -> None:
     for consumer in file.definitions(SymbolKind.CLASS):
-        if "Consumer" in consumer.name and any(base.startswith("channels") for base in consumer.external_bases()):
+        is_named = "Consumer" in consumer.name or "consumer" in consumer.path
+        if is_named and any(base.startswith("channels") for base in consumer.external_bases()):
             handlers = [method for name, method in consumer.methods().items() if not name.startswith("_")]
             file.emit(consumer, *(ProvidesRow(_MESSAGES, handler.name, handler.key) for handler in handlers))
 

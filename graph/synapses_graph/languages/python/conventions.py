@@ -25,6 +25,10 @@ _serves_a_model = re.compile(r"(?:Admin|Inline|Serializer|Filter|FilterSet|View|
 _METHODS_TAKING_A_MODEL = ("query", "get", "get_one")
 _METHODS_TAKING_A_STATEMENT = ("execute", "exec", "scalar", "scalars")
 _is_request = re.compile(r"""(?:^|\.)request$|["']request["'][\])]$""").search
+_assigns_from_class = re.compile(
+    rb"\w+ = (?:await )?(?!\w*models\.)([a-z]\w*)\.(?:[a-z]\w*\.)*[A-Z][a-z]\w*(?<!Factory)[.(](?!objects|query)"
+).match
+_MAX_BINDINGS = 8
 _is_session_name = re.compile(r"\w*(?:session|Session)|_?(?:db|sess)").fullmatch
 
 
@@ -45,8 +49,15 @@ class PythonConventions(PythonInitializers):
             variable = self.source_text(subject)
             if (namesake := self._namesakes.get(variable)) is None:
                 namesake = self._namesakes[variable] = self.within(self.file_scope, partial(self._namesake, variable))
-            receiver = self.table.first(receiver, namesake) if namesake else receiver
+            if namesake and not self._is_from_other_class(variable):
+                receiver = self.table.first(receiver, namesake)
         return self.table.member(receiver, name)
+
+    def _is_from_other_class(self, variable: str) -> bool:
+        """After `customer = stripe.Customer.retrieve()`, the variable is not the project's `Customer`."""
+        nodes = (binding.node for binding in self.scope.bindings.get(variable, ())[:_MAX_BINDINGS])
+        made = (_assigns_from_class(self.source, *node.byte_range) for node in nodes if node is not None)
+        return any(found and found[1].decode() in self.file_scope.bindings for found in made)
 
     def _namesake(self, name: str) -> int:
         """Return the row of a stand-in for the class that a variable such as `current_order` is named after."""

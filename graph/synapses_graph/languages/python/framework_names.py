@@ -58,9 +58,10 @@ _TAKING_PATHS = _words(
 _TAKING_TASK_NAME = _words("send_task signature")
 _TASK_METHODS = _words(
     """delay apply_async apply s si signature subtask map starmap chunks delay_on_commit apply_async_on_commit send
-    send_with_options message schedule call_local enqueue aenqueue defer defer_async kiq"""
+    send_with_options message message_with_options schedule call_local enqueue aenqueue defer defer_async kiq"""
 )
 _QUEUEING = _words("enqueue enqueue_call enqueue_in enqueue_at async_task add_task add_job schedule cron")
+_FUNCTION_KEYWORDS = ("func", "f")  # RQ's `enqueue_call` has the first, and its `enqueue` the second.
 _SAVING = _words("save delete create get_or_create update_or_create asave adelete acreate create_user add")
 _NAMING_FIXTURES = _words("usefixtures getfixturevalue lazy_fixture")
 _CALLEES = _PATCHING | _TAKING_PATHS | _TAKING_TASK_NAME | _TASK_METHODS | _QUEUEING | _SAVING | _NAMING_FIXTURES
@@ -105,7 +106,9 @@ class PythonFrameworkNames(PythonFixtures):
 
     def _record_queued(self, name: str, arguments: list[Node]) -> None:
         named = [
-            subnodes(a)[-1] for a in arguments if a.type == "keyword_argument" and last_name(child(a, 0)) == "func"
+            subnodes(a)[-1]
+            for a in arguments
+            if a.type == "keyword_argument" and last_name(child(a, 0)) in _FUNCTION_KEYWORDS
         ]
         for function in named or arguments[1:2] if name.endswith(("_in", "_at")) or named else arguments[:1]:
             if function.type == "string":
