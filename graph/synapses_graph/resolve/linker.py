@@ -14,6 +14,7 @@ from synapses_graph.resolve.argument_dependent_lookup import add_argument_depend
 from synapses_graph.resolve.calls import Arguments
 from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
 from synapses_graph.resolve.evaluator import Evaluator, Resolver
+from synapses_graph.resolve.foreign_conversions import CONVERSION_NAMES, fitting_conversions
 from synapses_graph.resolve.hierarchy import EdgeTarget, HierarchyEdges, confidence_of
 from synapses_graph.resolve.memo import TooDeepError
 from synapses_graph.resolve.outline_loader import FactStore, LoadedFile
@@ -129,6 +130,8 @@ class _FileLinker:
                 return self._import_targets(row), ""
             referents = self._evaluator.referents(name_row)
             if kind is not _CALLS:
+                if name in CONVERSION_NAMES and not self._file.language.extensions_share_bases:
+                    referents = fitting_conversions(self._resolver.members, referents, ())
                 if arguments is not None:
                     referents = self._overloads_meant(referents, arguments, is_value=form == PASSED_AS_VALUE)
                 return [*self._reference_targets(referents, kind), *self._receiver_references(name_row)], ""
@@ -198,6 +201,8 @@ class _FileLinker:
         may_name_trait = not language.extensions_share_bases
         implemented = self._find_trait_implementation(row, arguments) if arguments and may_name_trait else ()
         candidates = implemented or self._evaluator.callees(row)
+        if arguments and may_name_trait and self._body.expressions[row][1] in CONVERSION_NAMES:
+            candidates = fitting_conversions(self._resolver.members, candidates, arguments[0])
         if arguments and language.has_argument_dependent_lookup and self._body.expressions[row][0] == Op.LOOKUP:
             name = self._body.expressions[row][1]
             candidates = add_argument_dependent_overloads(self._resolver, self._file, name, candidates, arguments)

@@ -332,3 +332,26 @@ fn find<'a, T>(s: &'a S, f: impl AsyncFn(S)) -> impl Sized + use<'a, T> {
 }
 """)
     assert project.status().data["partly_parsed"] == []
+
+
+def test_a_conversion_to_a_foreign_type_needs_the_argument_of_its_impl(check):
+    check("""
+#- src/lib.rs
+use std::io::*;
+use serde_json::Value;
+pub struct Id;
+impl From<Id> for u64 { fn from(_: Id) -> u64 { 0 } }
+impl From<Id> for Value { fn from(_: Id) -> Value { todo!() } }
+fn all(id: Id, small: u32, text: &str) {
+    u64::from(small);
+    // ^ nothing
+    Value::from(text);
+    // ^ nothing
+    u64::from(id);
+    // ^ calls u64.from
+    Value::from(unknown());
+    // ^ possibly calls Value.from
+    unknown().map(u64::from);
+    // ^ possibly references u64.from
+}
+""")
