@@ -68,8 +68,9 @@ class OverloadResolver:
                     guesses = tuple([group[0] for group in best])
                     is_distinctive = len(guesses) == 1 and _MULTI_WORD_NAME.match(guesses[0].entity.declaration.name)
                     return as_inferred(guesses) if is_distinctive else as_ambiguous(guesses)
-        elif arguments is not None:  # A stub's overloads differ only in their number of parameters.
+        elif arguments is not None:  # A stub's overloads differ only in their number of parameters, or a lambda's.
             best = [group for group in best if group[0].accepts_arity(len(arguments))] or best
+            best = self._with_fitting_lambda(best, arguments) if len(best) > 1 and len(arguments) > 1 else best
         chosen = [_prefer_definitions(group) for group in best]
         defined = [group for group in chosen if not group[0].entity.declaration.is_prototype]
         # A definition and its prototype may spell a type differently.
@@ -87,6 +88,21 @@ class OverloadResolver:
         if len(fitting) < 2:
             return fitting or groups
         return [min(fitting, key=lambda group: self.call_cost(group[0], arguments))]
+
+    def _with_fitting_lambda(
+        self, groups: list[list[FunctionValue]], arguments: Sequence[ValueSet]
+    ) -> list[list[FunctionValue]]:
+        """Choose by the number of parameters of the lambda that comes last, if the overloads differ in that."""
+        entities = [group[0].entity for group in groups]
+        formals = [self._members.declared_value(e, row) for e in entities for row in e.declaration.parameters[-1:]]
+        arities = [self._arity_of(formal) for formal in formals]
+        if len(arities) < len(groups) or None in arities or len(set(arities)) < 2:
+            return groups
+        given = self._arity_of(arguments[-1])
+        return [group for group, arity in zip(groups, arities, strict=True) if arity == given] or groups
+
+    def _arity_of(self, values: ValueSet) -> int | None:
+        return next((len(signature.parameters) for signature in map(self._as_callable, values) if signature), None)
 
     def _extends_another_external_type(self, function: FunctionValue) -> bool:
         """The two external types may still be related. A distinctive name such as `AddMailer` makes that likely."""

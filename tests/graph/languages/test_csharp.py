@@ -401,3 +401,21 @@ class Order {
   void Show() {} void Show(int n) {}
 }
 """)
+
+
+def test_a_lambdas_parameters_choose_among_the_forms_of_group_by(check):
+    check("""
+#- A.cs
+class Shelf { public string Name; }
+class Book { public string Name; public Shelf Shelf; }
+class Report {
+    void Run(List<Book> books) {
+        books.GroupBy(b => b.Shelf,
+            (k, g) => k.Name);
+            // ^ references Shelf.Name
+        books.GroupBy(b => b.Shelf,
+            b => b.Name);
+            // ^ references Book.Name
+    }
+}
+""")

@@ -65,6 +65,8 @@ interface IEnumerable<T> : IEnumerable {
     IEnumerable<R> SelectMany<C, R>(Func<T, IEnumerable<C>> f, Func<T, C, R> g);
     IEnumerable<R> OfType<R>(); IEnumerable<R> Cast<R>(); IEnumerable<IGrouping<K, T>> GroupBy<K>(Func<T, K> f);
     IEnumerable<IGrouping<K, E>> GroupBy<K, E>(Func<T, K> f, Func<T, E> g);
+    IEnumerable<R> GroupBy<K, R>(Func<T, K> f, Func<K, IEnumerable<T>, R> g);
+    IEnumerable<R> GroupBy<K, E, R>(Func<T, K> f, Func<T, E> g, Func<K, IEnumerable<E>, R> h);
     Dictionary<K, T> ToDictionary<K>(Func<T, K> f); Dictionary<K, V> ToDictionary<K, V>(Func<T, K> f, Func<T, V> g, object o = null);
 }
 interface IQueryable<T> : IEnumerable<T> {
@@ -75,6 +77,8 @@ interface IQueryable<T> : IEnumerable<T> {
     IQueryable<R> SelectMany<C, R>(Func<T, IEnumerable<C>> f, Func<T, C, R> g);
     IQueryable<R> OfType<R>(); IQueryable<R> Cast<R>(); IQueryable<IGrouping<K, T>> GroupBy<K>(Func<T, K> f);
     IQueryable<IGrouping<K, E>> GroupBy<K, E>(Func<T, K> f, Func<T, E> g);
+    IQueryable<R> GroupBy<K, R>(Func<T, K> f, Func<K, IEnumerable<T>, R> g);
+    IQueryable<R> GroupBy<K, E, R>(Func<T, K> f, Func<T, E> g, Func<K, IEnumerable<E>, R> h);
 }
 interface IOrderedEnumerable<T> : IEnumerable<T> {}
 interface IOrderedQueryable<T> : IQueryable<T> {}
