@@ -525,3 +525,15 @@ async function go(source: Source<pens.Pen>, all: pens.Pen[]) {
     assert symbols["a.tsx::Source"]["signature"] == "interface Source<out T>"
     assert {"a.tsx::Sink.count", "a.tsx::Sink.pen", "a.tsx::first"} <= symbols.keys()
     assert not project.services.open_index()[1].read(lambda graph, _: [f for f in graph.files() if f.problem])
+
+
+def test_a_member_may_be_named_like_a_modifier(project):
+    project.write("a.ts", "interface Paper { abstract: string }\nabstract class Column { accessor = 1; abstract?: X }")
+    assert sorted(project.symbols()) == [
+        "a.ts",
+        "a.ts::Column",
+        "a.ts::Column.abstract",
+        "a.ts::Column.accessor",
+        "a.ts::Paper",
+        "a.ts::Paper.abstract",
+    ]

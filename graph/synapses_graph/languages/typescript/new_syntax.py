@@ -24,6 +24,8 @@ _REWRITES: list[tuple[bytes, Callable[[bytes], bytes]]] = [
 ]
 _TYPE_ARGUMENTS_OF_TAG = re.compile(rb"(?<!=)>`")
 _LONE_AMPERSAND = re.compile(rb"(?<=\w )&(?= \w)")  # In JSX text, the grammar takes it for the start of an entity.
+# The grammar takes these words for modifiers even where they are a member's name.
+_MODIFIER_AS_NAME = re.compile(rb"(?<![\w$.#])(?:abstract|accessor)(?=[ \t]*[?!]?[:=(;<])")
 _SPARE_SPACE = re.compile(rb"^[ \t]|(?<=[=:,{(]) | (?=[}|])")
 
 
@@ -42,6 +44,10 @@ def rewrite_new_syntax(source: bytes, root: Node) -> bytes:
         if _is_code(root, match.start()) and _is_code(root, match.start() + 1):
             _separate_type_arguments(rewritten, match.start() + 1)
     return bytes(rewritten)
+
+
+def disguise_modifiers_as_names(source: bytes) -> bytes:
+    return _MODIFIER_AS_NAME.sub(lambda name: name[0].upper(), source)
 
 
 def _is_code(root: Node, position: int) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from tree_sitter import Node, Tree
 
@@ -14,7 +14,7 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of, unwrap
 from synapses_graph.languages.scopes import LazyExpr, Scope
 from synapses_graph.languages.typescript import jsdoc
-from synapses_graph.languages.typescript.new_syntax import rewrite_new_syntax
+from synapses_graph.languages.typescript.new_syntax import disguise_modifiers_as_names, rewrite_new_syntax
 from synapses_graph.model import SymbolKind
 
 CAST_NODE_TYPES = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression"})
@@ -58,10 +58,15 @@ class TypeScriptValues(BlockExtractor):
         if not is_first_parse or not tree.root_node.has_error:
             return tree
         rewritten = rewrite_new_syntax(source, tree.root_node)
-        if rewritten == source:
+        disguised = disguise_modifiers_as_names(rewritten)
+        if disguised == source:
             return tree
         self.source, self.written_source = rewritten, source
-        return super().parse(rewritten)
+        # Nodes read their text from the buffer that was parsed, so the names come back when it is restored.
+        buffer = bytearray(disguised.removesuffix(b"\n") + b"\n")  # Without a last newline, a copy would be parsed.
+        tree = super().parse(cast("bytes", buffer))
+        buffer[: len(rewritten)] = rewritten
+        return tree
 
     def read_doc_types(self, node: Node) -> jsdoc.JsDocTypes:
         """Call this in the first pass, while the definition's comment is still the latest one read."""
