@@ -102,3 +102,26 @@ new PrismaClient().tag.findMany({ where: { label: '' } });
         app.project.write(path, text)
         assert app.project.dump() == app.project.rebuilt().dump()
     assert app.uses("label") == ["a.ts:2 -> db/tags.prisma::Tag.label"]
+
+
+def test_code_uses_the_schema_of_each_database_but_not_another_packages(wire):
+    schema = 'generator client {\n  provider = "prisma-client-js"\n}\nmodel Tag {\n  label String\n}'
+    app = wire(f"""
+#- shop/mysql/schema.prisma
+{schema}
+#- shop/postgresql/schema.prisma
+{schema}
+#- shop/tool/schema.prisma
+{schema}
+#- shop/tool/package.json
+{{}}
+#- shop/a.ts
+import {{ PrismaClient }} from '@prisma/client';
+new PrismaClient().tag.findMany({{ where: {{ label: '' }} }});
+""")
+    assert app.uses("label") == [
+        "shop/a.ts:2 -> shop/mysql/schema.prisma::Tag.label (likely)",
+        "shop/a.ts:2 -> shop/postgresql/schema.prisma::Tag.label (likely)",
+    ]
+    app.project.write("shop/mysql/schema.prisma", schema.replace("label", "name"))
+    assert app.project.dump() == app.project.rebuilt().dump()

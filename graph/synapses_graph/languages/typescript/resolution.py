@@ -25,6 +25,8 @@ def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | 
         return schema
     if specifier == discovery.SCHEMA_SPECIFIER:
         return None
+    if specifier.startswith(discovery.ALTERNATIVE_PREFIX):
+        return discovery.next_alternative(specifier.removeprefix(discovery.ALTERNATIVE_PREFIX), files)
     generated = discovery.WithGeneratedClients(files)
     module = _find_module(specifier, importer, generated if generated.root_by_output else files)
     return generated.schema_of(module) or module if isinstance(module, Module) else module

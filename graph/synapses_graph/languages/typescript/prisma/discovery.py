@@ -4,6 +4,7 @@ from synapses_graph.languages.language import Module, ProjectFiles
 from synapses_graph.languages.paths import folder_of, path_proximity
 
 SCHEMA_SPECIFIER = "prisma:"  # It stands for the nearest schema where the source has no import of the client.
+ALTERNATIVE_PREFIX = "prisma:after:"  # With a schema's path, it stands for the next schema of the same client.
 CLIENT_PACKAGES = frozenset(
     {SCHEMA_SPECIFIER, ".prisma/client", "@prisma/client"}
     | {f"@prisma/client/{runtime}" for runtime in ("edge", "wasm", "index", "default")}
@@ -14,15 +15,35 @@ _CLIENT_FILES = tuple(f"{name}.ts" for name in ("index", "client", "browser", "e
 
 
 def nearest_schema(importer: str, files: ProjectFiles) -> Module | None:
-    """Where one project has a schema for each database, PostgreSQL's stands for all."""
     roots = _roots(files)
     if not roots:
         return None
-    return _schema_at(max(roots, key=lambda root: (path_proximity(root, importer), "postgres" in root)), files)
+    return _schema_at(max(roots, key=lambda root: path_proximity(root, importer)), files)
+
+
+def next_alternative(root: str, files: ProjectFiles) -> Module | None:
+    """A project may have a schema for each database. They lie side by side, and are generated to the same place."""
+    generators, parent = _generators(files), folder_of(folder_of(root).rstrip("/"))
+    outputs = {output for path, output in generators if path == root}
+    roots = _roots(files)
+    for other in roots[roots.index(root) + 1 :] if root in roots else ():
+        folders = {folder_of(root), folder_of(other)}
+        are_siblings = folder_of(folder_of(other).rstrip("/")) == parent and "" not in folders
+        is_beside = len(folders) == 1 or (are_siblings and not any(files.exists(f"{f}package.json") for f in folders))
+        if is_beside and outputs == {output for path, output in generators if path == other}:
+            schema = _schema_at(other, files)
+            return schema if len(schema.paths) == len(_schema_at(root, files).paths) == 1 else None
+    return None
+
+
+def _generators(files: ProjectFiles) -> list[tuple[str, str]]:
+    """Return each schema's path and its client's folder. Of several alternatives, PostgreSQL's comes first."""
+    entries = (entry.partition("\n") for entry in files.lookup(GENERATORS_KEY))
+    return sorted(((root, output) for root, _, output in entries), key=lambda pair: ("postgres" not in pair[0], pair))
 
 
 def _roots(files: ProjectFiles) -> list[str]:
-    return list(dict.fromkeys(entry.partition("\n")[0] for entry in files.lookup(GENERATORS_KEY)))
+    return list(dict.fromkeys(root for root, _ in _generators(files)))
 
 
 def _schema_at(root: str, files: ProjectFiles) -> Module:
@@ -35,8 +56,7 @@ class WithGeneratedClients:
 
     def __init__(self, files: ProjectFiles) -> None:
         self._files = files
-        entries = (entry.partition("\n") for entry in files.lookup(GENERATORS_KEY))
-        self.root_by_output = {f"{output}/": root for root, _, output in entries if output}
+        self.root_by_output = {f"{output}/": root for root, output in reversed(_generators(files)) if output}
 
     @property
     def root_name(self) -> str:

@@ -48,6 +48,7 @@ class SchemaExtractor:
         self._table = ExpressionTable()
         self._definitions = [file_definition(path, text, is_test=language.is_test(path))]
         self._exports: dict[str, int] = {}
+        self._types: dict[str, int] = {}
         self._declarations = [Declaration("", SymbolKind.FILE, 0, members=self._exports)]
         self._hidden: list[Declaration] = []
         self._delegates: dict[str, int] = {}
@@ -85,7 +86,7 @@ class SchemaExtractor:
     def _define(self, block: Block) -> int:
         ordinal = self._add_symbol(_KIND_BY_KEYWORD[block.keyword], block, 0, f"{block.keyword} {block.name}")
         self._definitions[ordinal].end_line = block.end_line
-        self._exports[block.name] = self._table.symbol(ordinal)
+        self._exports[block.name] = self._types[block.name] = self._table.symbol(ordinal)
         fields = {m.name: self._add_symbol(SymbolKind.VARIABLE, m, ordinal, m.code) for m in block.members}
         self._declarations[ordinal].members = {name: self._table.symbol(field) for name, field in fields.items()}
         return ordinal
@@ -114,7 +115,7 @@ class SchemaExtractor:
 
     def _named(self, name: str) -> int:
         """Another file of the schema may declare the name, or a later block of this one."""
-        return self._exports.get(name) or self._table.member(self._module, name)
+        return self._types.get(name) or self._table.member(self._module, name)
 
     def _add_model(self, block: Block, ordinal: int) -> None:
         table, model = self._table, self._table.symbol(ordinal)
@@ -156,6 +157,7 @@ class SchemaExtractor:
             target = table.member(self._module, "PrismaClient")
             extension = Declaration("", SymbolKind.CLASS, 0, target, members=self._delegates, is_extension=True)
             return {extension_key("PrismaClient"): self._add_hidden(extension)}
+        self._add_alternative()
         base = stub_type(table, "prisma", "Client")
         client = self._add_hidden(Declaration("PrismaClient", SymbolKind.CLASS, 0, 0, False, (), (base,)))
         self._hidden[-1].members = self._delegates
@@ -163,6 +165,14 @@ class SchemaExtractor:
         self._exports |= dict.fromkeys(("Prisma", "$Enums", "default"), self._module)
         self._exports["validator"] = stub_type(table, "prisma", "validator")
         return {}
+
+    def _add_alternative(self) -> None:
+        """Code that uses the client also uses the schema of another database, if the project has one."""
+        table = self._table
+        other = table.add(Op.MODULE, discovery.ALTERNATIVE_PREFIX + self._path)
+        client = table.instance(table.member(other, "PrismaClient"))
+        for rows, holder in ((self._exports, other), (self._delegates, client)):
+            rows.update({name: table.either((row, table.member(holder, name))) for name, row in rows.items()})
 
     def _add_uses(self, block: Block, ordinal: int) -> None:
         model, is_table = self._table.symbol(ordinal), block.keyword in ("model", "view")
