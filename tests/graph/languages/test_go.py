@@ -287,3 +287,8 @@ func other(item Item) { _, _ = new(item.Size), new(item).ID }
 // ^ references a.go::Item, a.go::Item.Size, a.go::Base.ID
 """)
     assert project.status().data["partly_parsed"] == []
+
+
+def test_a_methods_type_parameters_keep_their_lines(project):
+    project.write("a.go", "package a\ntype Set struct{}\nfunc (s Set) Map[\n\tT any,\n](t T) {}\nfunc After() {}\n")
+    assert project.symbols()["a.go::After"]["start_line"] == 6

@@ -10,9 +10,10 @@ NEW_OF_VALUE: Final = b"neW"
 _TYPE_LITERAL = rb"\**(?:(?:chan|func|struct|interface)\b|<-chan|(?:map)?\[(?:[^(){}]|(?:interface|struct)\{\})*\))"
 _NEW = re.compile(rb"(?<![\w.])(?<!func )(?<!\) )new(?=\((?!%s))" % _TYPE_LITERAL)
 # Since Go 1.27 a method may have type parameters.
-_GENERIC_METHOD = re.compile(rb"(?m)^(func \([^()]*\) \w+)(\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\])(?=\()")
+_GENERIC_METHOD = re.compile(rb"(?m)^(func \([^()]*\) \w+)(\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\])\(")
 
 
 def rewrite(source: bytes) -> bytes:
     source = _NEW.sub(NEW_OF_VALUE, source)
-    return _GENERIC_METHOD.sub(lambda found: found[1] + blank_out(found[2]).replace(b"\n", b" "), source)
+    # The parenthesis moves up, so that type parameters of several lines can keep their line breaks.
+    return _GENERIC_METHOD.sub(lambda found: found[1] + b"(" + blank_out(found[2][1:]) + b" ", source)
