@@ -55,6 +55,10 @@ class A {
     // ^ likely calls Inbox.take
     rabbit.convertAndSend("shop", "paid", text);
     // ^ likely calls A.bound
+    rabbit.convertAndSend("orders", "hello", message -> message);
+    // ^ likely calls Inbox.take
+    rabbit.convertAndSend("orders", text, text);
+    // ^ nothing
     kafka.send("other", text); jms.convertAndSend("orders");
     // ^ nothing
   }

@@ -56,8 +56,10 @@ class _SendToExchange(Concept, frozen=True):
     def apply(self, call: Call) -> Value:
         exchange, key = call.known_text("0"), call.known_text("1")
         if exchange or key:
-            bound = (f"{exchange} {key}", f"{exchange} ")
-            queue = key if len(call.positional) > 2 and isinstance(call.argument("1"), str) else exchange
+            third = call.argument("2")
+            has_exchange = len(call.positional) > 2 and not (isinstance(third, Definition) and third.is_function)
+            # Without an exchange, the routing key comes first, and a function that edits the message may follow it.
+            queue, bound = (key, (f"{exchange} {key}", f"{exchange} ")) if has_exchange else (exchange, ())
             call.emit(UsesRow(_RABBIT, queue, EdgeKind.CALLS, bound, confidence=Confidence.LIKELY, reaches_all=True))
         return None
 
