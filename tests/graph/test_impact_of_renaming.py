@@ -124,3 +124,31 @@ def test_the_comment_above_a_definition_is_listed_however_common_its_name_is(pro
         "Execute"
     )
     assert mentions(reply) == ["a.go:3"]
+
+
+def test_a_queued_task_is_checked_against_its_new_parameters(project):
+    source = "#- jobs.py\nfrom celery import shared_task\n@shared_task\ndef job(a): ...\ndef start(): job.delay(1)\n"
+    project.load(source).commit().load(source.replace("job(a)", "job(a, b)"))
+    assert [item["why"] for item in project.impact().data["broken"]] == ["calls job, which needs `b`"]
+
+
+def test_a_parameter_is_not_djangos_settings_and_a_comment_only_describes_a_variable(project):
+    project.load("""
+#- site/settings.py
+import os
+PAGE_SIZE = os.environ["PAGE_SIZE"]
+#- shop.py
+from django.conf import settings
+def own(): return settings.PAGE_SIZE
+def other(settings): return settings.PAGE_SIZE
+#- run.sh
+# PAGE_SIZE=3
+""").commit()
+    assert [line for line in lines(project.impact("site/settings.py::PAGE_SIZE"), "callers") if "shop" in line] == [
+        "shop.py:2"
+    ]
+    project.write("site/settings.py", "PAGE_SIZE = 3\n")
+    reply = project.impact().data
+    assert [item["why"].split()[0] for item in reply["broken"] + reply["callers"] if item["path"] == "run.sh"] == [
+        "describes"
+    ]

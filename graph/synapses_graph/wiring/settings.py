@@ -69,9 +69,8 @@ class ScannedFile:
 
     def span_of(self, definition: Definition) -> tuple[int, int]:
         last = len(self._line_starts) - 1
-        return self._line_starts[min(definition.start_line - 1, last)], self._line_starts[
-            min(definition.end_line, last)
-        ]
+        first, after = min(definition.start_line - 1, last), min(definition.end_line, last)
+        return self._line_starts[first], self._line_starts[after]
 
     @cached_property
     def _owners(self) -> list[int]:
@@ -89,8 +88,12 @@ class ScannedFile:
         return ((n, d) for n, d in enumerate(self.definitions) if n and self.definitions[d.parent] is owner)
 
     @cached_property
+    def _comments_and_strings(self) -> list[re.Match[str]]:
+        return list(self.find(self._tokens))
+
+    @cached_property
     def _comment_bounds(self) -> list[int]:
-        return [bound for token in self.find(self._tokens) if token.lastgroup for bound in token.span()]
+        return [bound for token in self._comments_and_strings if token.lastgroup for bound in token.span()]
 
     def is_in_comment(self, offset: int) -> bool:
         """A docstring counts as a comment. Most places are settled without reading the file's tokens."""
@@ -104,7 +107,7 @@ class ScannedFile:
 
     @cached_property
     def _string_bounds(self) -> list[int]:
-        return [bound for token in self.find(self._tokens) if not token.lastgroup for bound in token.span()]
+        return [bound for token in self._comments_and_strings if not token.lastgroup for bound in token.span()]
 
     def is_in_string(self, offset: int) -> bool:
         return bisect_right(self._string_bounds, offset) % 2 == 1

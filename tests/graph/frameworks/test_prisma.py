@@ -123,5 +123,10 @@ new PrismaClient().tag.findMany({{ where: {{ label: '' }} }});
         "shop/a.ts:2 -> shop/mysql/schema.prisma::Tag.label (likely)",
         "shop/a.ts:2 -> shop/postgresql/schema.prisma::Tag.label (likely)",
     ]
-    app.project.write("shop/mysql/schema.prisma", schema.replace("label", "name"))
+    app.project.commit()
+    (app.project.root / "shop/mysql/schema.prisma").unlink()
+    assert app.project.impact().data["broken"] == []
+    for database in ("postgresql", "mysql"):
+        app.project.write(f"shop/{database}/schema.prisma", schema.replace("label", "name"))
+    assert [item["why"] for item in app.project.impact().data["broken"]] == ["likely uses the removed Tag.label"]
     assert app.project.dump() == app.project.rebuilt().dump()

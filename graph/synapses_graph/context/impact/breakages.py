@@ -67,7 +67,9 @@ class _BreakageFinder:
             breakage = self._add(site.user, site.line, problem.cause, why, site.confidence)
             breakage.is_uncertain = not problem.is_broken and not is_guess
         self._add_name_matched_calls()
-        return sorted(self._breakages.values(), key=lambda b: (b.user.is_test, b.user.id, b.cause.id, b.why))
+        ordered = sorted(self._breakages.values(), key=lambda b: (b.user.is_test, b.user.id, b.cause.id, b.why))
+        # A use may mean the same member in several files, such as one schema for each database.
+        return list({(item.user.key, item.why, *sorted(item.lines)): item for item in ordered}.values())
 
     def _call_problems(self) -> Iterator[CallProblem]:
         for cause in self._causes_by_place.values():
@@ -136,9 +138,12 @@ class _BreakageFinder:
         # A symbol of the same name that the line already used is not where a definition has moved to.
         before = {(line, edge.target_path, edge.target.qualified_name) for line, edge in unedited}
         gained = {(line, to.name): to for line, to in current if (line, to.path, to.qualified_name) not in before}
+        remaining = {(line, target.qualified_name) for line, target in current}
         users = graph.symbols_at(file.file_id, [line for line, _ in unedited])
         for (line, edge), user in zip(unedited, users, strict=True):
-            if edge.kind.properties.section is None:
+            # One of several alternative files is gone, and the use still has another.
+            is_alternative = edge.confidence is Confidence.LIKELY and (line, edge.target.qualified_name) in remaining
+            if edge.kind.properties.section is None or (is_alternative and not graph.file(edge.target_path)):
                 continue
             if cause := self._causes_by_place.get((edge.target_path, edge.target_ordinal)):
                 site = SymbolUse(user, line, edge.confidence)

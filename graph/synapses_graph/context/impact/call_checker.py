@@ -159,6 +159,8 @@ class CallChecker:
         for name in callee.call_names if site.is_call else callee.call_names[:1]:
             if calls := list(calls_at(file, site.line, name, callee.owner_name)):
                 return calls
+        if site.is_call and f"{callee.call_names[0]}.delay(" in file.lines[site.line - 1]:  # It queues a task.
+            return list(calls_at(file, site.line, "delay"))
         aliases = self._aliases_in(site.user.path)[callee.call_names[0]] if site.is_call else set()
         return [call for alias in sorted(aliases) for call in calls_at(file, site.line, alias, callee.owner_name)]
 

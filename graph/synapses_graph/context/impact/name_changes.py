@@ -1,5 +1,6 @@
 """Find the tables and columns that a diff adds or removes, and the uses by name that it breaks."""
 
+import re
 from collections.abc import Iterator
 
 from synapses_graph.context.impact.breakages import Breakage
@@ -60,7 +61,8 @@ class NameChanges:
         else:
             old = self._old.symbol(before[0][0])
             cause = self._removed.get(before[0][0]) or removal_of("", row.key, SymbolKind.FUNCTION)
-            what = f"the removed {old.kind} {old.qualified_name}" if old else f"the removed {row.namespace} {row.key}"
+            written = re.split(r" |::", row.key)[-1]  # A key may begin with the id of the class that it belongs to.
+            what = f"the removed {old.kind} {old.qualified_name}" if old else f"the removed {row.namespace} {written}"
         confidence = min(confidence for _, confidence in before)
         user = self._graph.symbol(symbol_key(file.file_id, row.owner))
         return Breakage(user, cause, f"{edge_verb(row.kind, confidence)} {what}", confidence, set())

@@ -7,7 +7,7 @@ from synapses_graph.frameworks.settings._wrappers import PASSED_NAME, bind_passe
 from synapses_graph.frameworks.templates._markup import JINJA_COMMENT
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.languages.python.settings import is_base_settings, setting_definitions
-from synapses_graph.model import Confidence
+from synapses_graph.model import CALLABLE_KINDS, Confidence
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import Role
 from synapses_graph.wiring.settings import PYTHON, ScannedFile
@@ -62,7 +62,7 @@ def _add_django_uses(file: ScannedFile, names: list[str]) -> None:
         for found in file.find_in_code(rf"{name}(?<!\w{name})\.({UPPER_NAME})\b"):
             if file.is_in_message(found.start()):
                 file.add(found.start(1), PYTHON, found[1], Role.NAMES, confidence=Confidence.LIKELY)
-            elif (before := file.before(found.start(), 5))[-1:] != "." or before == "conf.":
+            elif _is_djangos(file, name, found.start()):
                 _add_use(file, found.start(1), found[1], is_set=bool(_is_assigned(file.text, found.end())))
         for found in file.find_in_code(rf"{name},{_ARGUMENT}"):
             if (call := _takes_name(file.before(found.start(), 40))) is None:
@@ -76,6 +76,15 @@ def _add_django_uses(file: ScannedFile, names: list[str]) -> None:
             _add_keywords(file, found.end() - 1)
     for found in file.find(rf"""\.settings\.({UPPER_NAME})["']""") if file.is_test else ():  # `patch` is given these.
         file.add(found.start(1), PYTHON, found[1], Role.SETS, confidence=Confidence.LIKELY)
+
+
+def _is_djangos(file: ScannedFile, name: str, offset: int) -> bool:
+    """Rule out another object's attribute, and a parameter of that name. In a test, the parameter is the fixture."""
+    if (before := file.before(offset, 5)).endswith("."):
+        return before == "conf."
+    around = file.definition_at(offset)
+    is_parameter = around.kind in CALLABLE_KINDS and re.search(rf"[(,]\s*{name}\s*[:,)]", around.signature)
+    return file.is_test or not is_parameter
 
 
 def _add_flask_uses(file: ScannedFile) -> None:

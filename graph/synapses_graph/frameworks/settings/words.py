@@ -44,7 +44,8 @@ def _scan(file: ScannedFile) -> None:
             place := (file.line_at(found.start()), name)
         ) not in seen:
             seen.add(place)
-            role = Role.NAMES if is_prose else Role.READS if _is_expansion(before) else Role.SETS
+            is_comment = file.before(found.start(), 200).rpartition("\n")[2].lstrip().startswith("#")
+            role = Role.NAMES if is_prose or is_comment else Role.READS if _is_expansion(before) else Role.SETS
             add_if_known(file, found.start(), name, role)
 
 
