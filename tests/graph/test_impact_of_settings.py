@@ -174,3 +174,10 @@ services:
     reply = project.impact()
     assert lines(reply, "broken") == ["compose.yml:5"]
     assert {".env.example:1", "compose.yml:8"} <= set(lines(reply, "callers"))
+
+
+def test_a_settings_file_that_an_edit_makes_invalid_is_named_with_the_line(project):
+    path = "src/main/resources/application.yml"
+    project.load(f"#- {path}\nserver:\n  port: 80\n").commit().write(path, "server:\n\tport: 80\n")
+    reason = "its keys could not be read: it is not valid YAML near line 2"
+    assert project.impact().data["unread"] == [{"path": path, "reason": reason}]

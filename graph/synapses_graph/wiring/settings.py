@@ -25,6 +25,7 @@ CONFIGURATION: Final = "configuration key"
 TRANSLATION: Final = "translation"
 # A binding with this name says that a variable of the environment, after the binding's prefix, overrides a key.
 OVERRIDDEN_BY_ENVIRONMENT: Final = "environment"
+MALFORMED_SETTINGS: Final = "its keys could not be read"
 
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 _HASH_TOKENS = rf"""(?P<comment>#.*|(?<![fF])(?:\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''))|\"\"\"(?s:.*?)\"\"\"|{_STRING}"""
@@ -44,6 +45,7 @@ class ScannedFile:
         self.name = path[len(self.folder) :].lower()
         self.is_test = definitions[0].is_test
         self.rows: list[Row] = []
+        self.problem: str | None = None
         self._bindings: set[BindingRow] = set()
         self._tokens = _HASH_TOKENS if family in _FAMILIES_WITH_HASH_COMMENTS else _SLASH_TOKENS
 

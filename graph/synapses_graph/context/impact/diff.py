@@ -20,6 +20,7 @@ from synapses_graph.sources.changes import FileChange, compute_diff
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import SYMLINK_REASON
 from synapses_graph.sources.text import BINARY_REASON
+from synapses_graph.wiring.settings import MALFORMED_SETTINGS
 
 _GO_RECEIVER_NAME = re.compile(r"(?<=^func \()\w+ ")
 
@@ -81,6 +82,8 @@ def read_symbol_diff(graph: Graph, root: Path, written: str, is_selected: PathPr
         old, new = (_extract_facts(change.path, text, graph.wrappers) for text in (change.old_text, change.new_text))
         if (change.old_text and not old) or (change.new_text and not new):
             diff.uncompared[change.path] = "it was not indexed on one side of the change"
+        if new and new.problem and new.problem.startswith(MALFORMED_SETTINGS):
+            diff.uncompared[change.path] = new.problem
         if new or (old and not change.new_text):
             diff.files[change.path], diff.old_facts[change.path] = change, old
             diff.symbols += _changed_symbols(graph, change, old, new)

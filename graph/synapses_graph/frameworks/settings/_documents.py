@@ -1,14 +1,15 @@
 """List the keys of a YAML, JSON, TOML or properties file with their lines. A malformed file has fewer, or none."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
 from tree_sitter import Node, Parser
 
 from synapses_graph.languages.grammar import load_grammar, subnodes, text_of
+from synapses_graph.wiring.settings import MALFORMED_SETTINGS, ScannedFile
 
 ITEM = "[]"  # It stands for a list's item in a path.
 _MAX_DEPTH = 20
@@ -28,17 +29,23 @@ class Entry(Struct, frozen=True, gc=False):
     document: int = 0  # A YAML file may have several.
 
 
-def entries_of(file_name: str, text: str) -> list[Entry]:
+def entries_of(file: ScannedFile) -> list[Entry]:
     """The format may be followed by another extension, as in `config.toml.sample`."""
-    extensions = file_name.split(".")[1:]
+    extensions = file.name.split(".")[1:]
     if "yml" in extensions or "yaml" in extensions:
-        return yaml_entries(text)
+        return yaml_entries(file.text, partial(_note_malformed, file))
     if "toml" in extensions:
-        return list(_toml_entries(text))
-    return list(_properties_entries(text)) if "properties" in extensions else json_entries(text)
+        return list(_toml_entries(file))
+    return list(_properties_entries(file.text)) if "properties" in extensions else json_entries(file.text)
 
 
-def yaml_entries(text: str) -> list[Entry]:
+def _note_malformed(file: ScannedFile, why: str) -> None:
+    """A template, such as a Helm chart's, is well-formed only once it is filled in."""
+    if not file.has("{{", "{%", "<%"):
+        file.problem = f"{MALFORMED_SETTINGS}: {why}"
+
+
+def yaml_entries(text: str, on_error: Callable[[str], None] = lambda _: None) -> list[Entry]:
     import yaml
 
     entries: list[Entry] = []
@@ -60,9 +67,12 @@ def yaml_entries(text: str) -> list[Entry]:
     if not re.search(r"(?:[\[{][^\]}]{0,40}?){200}|(?:[-?] +){200}", text):
         # Maven's `@name@` is filled in before the file is read, and is not YAML.
         readable = re.sub(r"(?<=[:-] )@(?=[\w.-]+@)", "_", text)
-        with suppress(yaml.YAMLError, RecursionError):
+        try:
             for number, root in enumerate(yaml.compose_all(readable, getattr(yaml, "CSafeLoader", yaml.SafeLoader))):
                 add(root, (), number, set())
+        except (yaml.YAMLError, RecursionError) as error:
+            mark = getattr(error, "problem_mark", None)
+            on_error("it is not valid YAML" + (f" near line {mark.line + 1}" if mark else ""))
     return entries
 
 
@@ -103,16 +113,17 @@ def unescaped(text: str) -> str:
     return decoded.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _toml_entries(text: str) -> Iterator[Entry]:
+def _toml_entries(file: ScannedFile) -> Iterator[Entry]:
     """No TOML parser gives positions. So lines are matched, and the parser says which of them are keys."""
     import tomllib
 
     try:
-        data = tomllib.loads(text)
+        data = tomllib.loads(file.text)
     except (tomllib.TOMLDecodeError, RecursionError):
+        _note_malformed(file, "it is not valid TOML")
         return
     table: tuple[str, ...] = ()
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(file.text.split("\n"), 1):
         if found := _TOML_LINE.match(line):
             parts = tuple(part.strip("\"'") for part in re.findall(_TOML_PART, found[2]))
             path, value = parts if found[1] else table + parts, data

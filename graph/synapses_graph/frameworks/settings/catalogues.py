@@ -27,7 +27,7 @@ def _scan(file: ScannedFile) -> None:
     rank = 1 + (scope != file.path) + bool(re.search(r"(?i)en[-_]gb", file.path))
     # i18next names a file as `common:key`, and nestjs-i18n as `common.key`. A .resx is a class with the file's name.
     stem = scope.rpartition("/")[2].partition(".")[0]
-    for entry in _resources(file) if file.name.endswith(".resx") else _messages(entries_of(file.name, file.text)):
+    for entry in _resources(file) if file.name.endswith(".resx") else _messages(entries_of(file)):
         name = ".".join(entry.path)
         # Where the key is the text, as with gettext, the code has the text already.
         if re.fullmatch(r"\w[\w.:/-]*", name) and "::" not in name and (name != entry.value or "." in name):

@@ -35,7 +35,7 @@ def _scan(file: ScannedFile) -> None:
     elif file.name in _JSON_FILES or (file.name.endswith((".yml", ".yaml")) and _may_set_variables(file)):
         is_workflow = _is_workflow(file.path) or file.name == "launch.json"
         role, rank = (Role.SETS, Rank.SET) if is_workflow else (Role.DEFINES, Rank.DEPLOYMENT)
-        for line, name in _variables(file, entries_of(file.name, file.text)):
+        for line, name in _variables(file, entries_of(file)):
             # A workflow's `VERSION` or `TAG` is as local as a script's variable.
             file.add_on_line(line, ENVIRONMENT, name, role, rank=0 if is_workflow and "_" not in name else rank)
 

@@ -44,7 +44,7 @@ def _entries_of_object(file: ScannedFile, opening: int) -> list[Entry]:
 
 def _add_file(file: ScannedFile, name: re.Match[str]) -> None:
     if file.family == "text":
-        entries = entries_of(file.name, file.text)
+        entries = entries_of(file)
     else:
         exported = next(file.find(r"(?:module\.exports =|export default|export =) \{"), None)
         entries = _entries_of_object(file, exported.end() - 1) if exported else []

@@ -37,7 +37,7 @@ def _scan(file: ScannedFile) -> None:
         _add_code(file)
     elif file.family == "text" and (found := _FILE_NAME.fullmatch(file.name)):
         scope = re.split(r"(?:^|(?<=/))(?:src/\w+/resources/|config/$)", file.folder)[0]
-        entries = entries_of(file.name, file.text)
+        entries = entries_of(file)
         profiles = {entry.document for entry in entries if ".".join(entry.path) in _PROFILE_KEYS and entry.value}
         for document, part in groupby(entries, attrgetter("document")):
             rank = PROFILE_RANK if found[1] or document in profiles else BASE_RANK

@@ -33,7 +33,7 @@ def _scan(file: ScannedFile) -> None:
             _add_structs(file)
     elif file.family == "text" and _is_settings_file(file.path) and not _is_of_another_program(file.path):
         rank = PROFILE_RANK if re.search(r"dev|test|prod|stag|local|docker", file.path) else BASE_RANK
-        add_definitions(file, entries_of(file.name, file.text), CONFIGURATION, ".", str.lower, rank=rank, via=_IN_USE)
+        add_definitions(file, entries_of(file), CONFIGURATION, ".", str.lower, rank=rank, via=_IN_USE)
 
 
 def _bind_environment(file: ScannedFile) -> None:

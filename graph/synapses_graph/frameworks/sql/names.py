@@ -45,7 +45,7 @@ class _StatementReader:
 
     def rows(self) -> Iterator[Row]:
         for name in self._statement.find_all(exp.Identifier, bfs=False):
-            if (line := name.meta.get("line")) and SQL_HOLE not in name.name:
+            if (line := name.meta.get("line")) and SQL_HOLE not in name.name and name.name.isprintable():
                 yield from (replace(row, line=line, word="") for row in self._rows_of(name))
 
     def _rows_of(self, name: exp.Identifier) -> Iterator[Row]:

@@ -38,15 +38,16 @@ def _scanned_rows(language: Language, path: str, text: str, facts: FileFacts) ->
         if macros := [_definition_of(row) for row in rows if type(row) is MacroRow]:
             facts.definitions = with_macros(facts.definitions, text, macros)
             rows = _owned_by_macros(rows, facts.definitions)
-    return rows + _setting_rows(language_of_outline(path, facts.outline) or language, path, text, facts.definitions)
+    return rows + _setting_rows(language_of_outline(path, facts.outline) or language, path, text, facts)
 
 
-def _setting_rows(language: Language, path: str, text: str, definitions: list[Definition]) -> list[Row]:
+def _setting_rows(language: Language, path: str, text: str, facts: FileFacts) -> list[Row]:
     if language.vendored_package(path):
         return []
-    file = ScannedFile(path, text, language.family, definitions)
+    file = ScannedFile(path, text, language.family, facts.definitions)
     for scan in filter(None, (framework.scan_settings for framework in models_for(SETTINGS_FOLDER).frameworks)):
         scan(file)
+    facts.problem = facts.problem or file.problem
     return file.rows
 
 
