@@ -74,10 +74,12 @@ class _Operation(Route, frozen=True, kw_only=True):
 
 
 def _decorates_with_path(call: Call) -> bool:
+    if call.decorated is None:
+        return False
     path = call.text("0|path")
     is_path = path.startswith("/") or call.argument("0|path") == "" or (path.startswith(HOLE_START) and "/" in path)
     is_unknown = isinstance(call.callee, Object) and (call.callee.is_unknown or "router" in call.lazy.label().lower())
-    return call.decorated is not None and is_path and is_unknown and "<" not in path and "mock" not in call.path
+    return is_path and is_unknown and "<" not in path and "mock" not in call.path
 
 
 FRAMEWORK = Framework(

@@ -47,7 +47,7 @@ class PythonDefinitions(PythonValues):
         kind = SymbolKind.ENUM if names & _ENUM_BASES else SymbolKind.CLASS
         if "Protocol" in names:
             kind = SymbolKind.INTERFACE
-        draft, _ = self._define_with_body(kind, node, captures["name"][0])
+        draft, _ = self._define_with_body(kind, node, captures["name"][0], self._decorator_names(node))
         draft.bases = [self.lazy_value(partial(self.lower, base)) for base in bases]
         self.record_class_header(draft, node)
 
@@ -58,7 +58,7 @@ class PythonDefinitions(PythonValues):
         owner = self.drafts[self.scope.owner]
         is_method = self.scope.kind is ScopeKind.CLASS and owner.definition.kind in CLASS_KINDS
         kind = SymbolKind.METHOD if is_method else SymbolKind.FUNCTION
-        draft, scope = self._define_with_body(kind, node, captures["name"][0])
+        draft, scope = self._define_with_body(kind, node, captures["name"][0], decorators)
         for decorator in decorators:
             draft.declaration.is_property |= decorator.lower().endswith("property") or decorator in _WRITE_ACCESSORS
 
@@ -108,14 +108,12 @@ class PythonDefinitions(PythonValues):
         scope = self.open_scope(ScopeKind.FUNCTION, node.child_by_field_name("body") or node)
         self.bind_parameters(subnodes(node.child_by_field_name("parameters")), scope)
 
-    def _define_with_body(self, kind: SymbolKind, node: Node, name: Node) -> tuple[DefinitionDraft, Scope]:
+    def _define_with_body(
+        self, kind: SymbolKind, node: Node, name: Node, decorators: set[str]
+    ) -> tuple[DefinitionDraft, Scope]:
         body = node.child_by_field_name("body") or node
         extent = self.extents.get(node.id, node)
-        colon = name
-        for part in node.children:
-            if part.type == ":":
-                colon = part
-                break
+        colon = _colon_of(node) or name
         draft = self.define(kind, name, extent, self._header_text(node, colon))
         draft.definition.header_end = colon.end_point[0] + 1
         draft.definition.body_line = draft.definition.header_end + 1
@@ -123,9 +121,11 @@ class PythonDefinitions(PythonValues):
         if statement and statement.child_count and (first := statement.child(0)) and first.type == "string":
             _record_docstring(draft, first)
         # A property's setter or deleter does not rebind the name, which still refers to the getter.
-        known = _WRITE_ACCESSORS + (_HYBRID_ACCESSORS if draft.definition.name in self.scope.bindings else ())
-        accessors = () if extent is node else self._decorator_names(node).intersection(known)
-        bound_name = accessor_name(draft.definition.name, min(accessors)) if accessors else draft.definition.name
+        bound_name = draft.definition.name
+        if decorators:
+            known = _WRITE_ACCESSORS + (_HYBRID_ACCESSORS if bound_name in self.scope.bindings else ())
+            if accessors := decorators.intersection(known):
+                bound_name = accessor_name(bound_name, min(accessors))
         self.bind_symbol(bound_name, draft, extent)
         if (declared := node.child_by_field_name("type_parameters")) is not None:
             draft.declaration.type_parameters = self._bind_type_parameters(declared, node)
@@ -166,6 +166,11 @@ class PythonDefinitions(PythonValues):
     def bind_parameters(self, parameters: list[Node], scope: Scope) -> list[NameBinding]:
         bindings = []
         for parameter in parameters:
+            if parameter.type == "identifier":  # Most parameters are bare names.
+                text = self.source_text(parameter)
+                bindings.append(self.lazy_value(partial(self.undeclared_parameter_value, text, scope)))
+                scope.bind(text, bindings[-1])
+                continue
             name, splat = parameter, ""
             while name.named_child_count:
                 splat = _CONTAINER_TYPE_BY_SPLAT.get(name.type, splat)
@@ -173,8 +178,6 @@ class PythonDefinitions(PythonValues):
             if name.type == "identifier":
                 declared, default = parameter.child_by_field_name("type"), parameter.child_by_field_name("value")
                 make = partial(self._parameter_value, declared, default, splat)
-                if name is parameter:
-                    make = partial(self.undeclared_parameter_value, self.source_text(name), scope)
                 bindings.append(self.lazy_value(make, is_declared=declared is not None))
                 scope.bind(self.source_text(name), bindings[-1])
         return bindings
@@ -186,6 +189,14 @@ class PythonDefinitions(PythonValues):
         # A default that is a name is often a sentinel, and says nothing of what callers pass.
         default_shows_type = declared is None and default is not None and default.type in ("string", "tuple", "list")
         return self.table.inferred(self.lower(default)) if default_shows_type else value
+
+
+def _colon_of(definition: Node) -> Node | None:
+    """Return the colon that ends a header. Only the body and comments follow it, so the search runs backwards."""
+    for index in range(definition.child_count - 1, -1, -1):
+        if (part := definition.child(index)) is not None and part.type == ":":
+            return part
+    return None
 
 
 def _record_docstring(draft: DefinitionDraft, docstring: Node) -> None:

@@ -1,6 +1,7 @@
 """Guess the import names of a Python distribution by convention, since only an installed copy would list them."""
 
 import re
+from functools import lru_cache
 
 _PYPI_NAME_AFFIX = re.compile(r"^(?:python_|py_?)|_(?:python|py|binary)$")
 _FRAMEWORK_OR_SDK_AFFIX = re.compile(r"^(?:django|apache)_|_(?:client|sdk)$")
@@ -29,6 +30,7 @@ _KNOWN_IMPORT_NAMES = {
 }
 
 
+@lru_cache(maxsize=10_000)
 def normalize_pypi_name(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 

@@ -65,26 +65,22 @@ _FUNCTION_KEYWORDS = ("func", "f")  # RQ's `enqueue_call` has the first, and its
 _SAVING = _words("save delete create get_or_create update_or_create asave adelete acreate create_user add")
 _NAMING_FIXTURES = _words("usefixtures getfixturevalue lazy_fixture")
 _CALLEES = _PATCHING | _TAKING_PATHS | _TAKING_TASK_NAME | _TASK_METHODS | _QUEUEING | _SAVING | _NAMING_FIXTURES
-_NAME_BY_CALLEE = {name.encode(): name for name in _CALLEES}
 
 
 class PythonFrameworkNames(PythonFixtures):
+    handing_callees = frozenset(name.encode() for name in _CALLEES)
+
     def after_first_pass(self) -> None:
         super().after_first_pass()
-        if b"sender" in self.source or b"listen" in self.source:
-            names = set(_SENDER.findall(self.source.decode(errors="replace"))) if self._has_receivers() else set()
+        if (b"sender" in self.source or b"listen" in self.source) and self._has_receivers():
+            names = set(_SENDER.findall(self.source.decode(errors="replace")))
             self.lookup_entries += [(listened_model_key(name), self.path) for name in sorted(names)]
             self.lookup_entries += [(ANY_LISTENED_MODEL, "")] if names else []
 
     def _has_receivers(self) -> bool:
         return any(word in self.source for word in (b"receiver(", b".connect(", b"listens_for(", b"event.listen("))
 
-    def on_reference_call(self, callee: Node, captures: Captures) -> None:
-        super().on_reference_call(callee, captures)
-        if name := _NAME_BY_CALLEE.get(self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]):
-            self._record_handing(captures["call"][0], callee, name)
-
-    def _record_handing(self, call: Node, callee: Node, name: str) -> None:
+    def record_handing(self, call: Node, callee: Node, name: str) -> None:
         receiver, arguments = callee.child_by_field_name("object"), call.child_by_field_name("arguments")
         if receiver is not None and name in _TASK_METHODS:
             is_configured = receiver.type == "call" and last_name(receiver) in ("using", "configure", "kicker")
@@ -132,13 +128,12 @@ class PythonFrameworkNames(PythonFixtures):
         elif name in _TAKING_PATHS and (name != "run" or b"corn" in self.source[callee.start_byte : callee.end_byte]):
             self._add_paths(arguments, Handed.PATH)
 
-    def on_assignment(self, node: Node, captures: Captures) -> None:
-        super().on_assignment(node, captures)
-        start, end = node.byte_range
+    def record_assigned_paths(self, assignment: Node, target: Node, value: Node) -> None:
+        start, end = assignment.byte_range
         if _starts_with_setting(self.source, start) and (
             _has_path(self.source, start, end) or _has_applications(self.source, start, end)
         ):
-            self._record_setting(node.child_by_field_name("left"), node.child_by_field_name("right"))
+            self._record_setting(target, value)
 
     def on_assignment_augmented(self, target: Node, captures: Captures) -> None:
         super().on_assignment_augmented(target, captures)

@@ -138,4 +138,7 @@ def _package_at(folder: str, files: ProjectFiles) -> Module:
 
 def _existing_module_file(stem: str, files: ProjectFiles) -> tuple[str, ...]:
     """A `.pyi` stub is used only for a module that has no source, such as a compiled one."""
-    return next(((stem + extension,) for extension in FILE_EXTENSIONS if files.exists(stem + extension)), ())
+    for extension in FILE_EXTENSIONS:
+        if files.exists(path := stem + extension):
+            return (path,)
+    return ()

@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from functools import lru_cache, partial
+from typing import ClassVar
 
 from tree_sitter import Node, Tree
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, nth_parent, subnodes, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.migrations import PythonMigrations
 from synapses_graph.languages.python.new_syntax import rewrite_new_syntax
@@ -22,15 +24,20 @@ _UNPACKING_NODE_TYPES = frozenset({"pattern_list", "tuple_pattern", "list_patter
 _STARRED_NODE_TYPES = frozenset({"list_splat_pattern", "list_splat"})
 _JUMP_NODE_TYPES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _SCOPES_WITH_MEMBERS = (ScopeKind.FILE, ScopeKind.CLASS)
-_FUNCTION = ScopeKind.FUNCTION
+# Looking up a member of an enum is slow before Python 3.12, and these are needed for every call and assignment.
+_CALLS, _CLASS, _FUNCTION = EdgeKind.CALLS, ScopeKind.CLASS, ScopeKind.FUNCTION
 _MAX_UNPACKING_DEPTH = 8
-_find_models_import = re.compile(
-    r"from (?!django)[\w.]*(?:model|\bdb\b|database|\borm\b|entit)|import .*\bmodels\b"
-).search
+# A pattern that starts with plain text is searched for much faster than one with alternatives.
+_FINDERS_OF_MODEL_IMPORTS = (
+    re.compile(r"from (?!django)[\w.]*(?:model|\bdb\b|database|\borm\b|entit)").search,
+    re.compile(r"import .*\bmodels\b").search,
+)
 _find_keyword = re.compile(rb"[={]|\*\*").search
 
 
 class PythonExtractor(PythonMigrations):
+    handing_callees: ClassVar[Container[bytes]]  # Each call of one of these names is given to `record_handing`.
+
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.class_by_receiver = {}
@@ -40,10 +47,16 @@ class PythonExtractor(PythonMigrations):
         self._nonlocal_names: set[tuple[Scope, str]] = set()
         self._written_subscripts = set()
         self._namesakes = {}
-        self.imports_models = "model" in path or _find_models_import(text) is not None
+        self.imports_models = "model" in path or any(find(text) for find in _FINDERS_OF_MODEL_IMPORTS)
         self._has_setters = ".setter" in text or ".deleter" in text
         self._additions = defaultdict(list)
         self._mentions_outer_references = "OuterRef" in text
+
+    def record_handing(self, call: Node, callee: Node, name: str) -> None:
+        raise NotImplementedError
+
+    def record_assigned_paths(self, assignment: Node, target: Node, value: Node) -> None:
+        raise NotImplementedError
 
     def parse(self, source: bytes) -> Tree:
         tree = super().parse(source)
@@ -64,7 +77,7 @@ class PythonExtractor(PythonMigrations):
             return
         module = self.table.add(Op.MODULE, specifier := "".join(text_of(source).split()))
         self.record_import(specifier)
-        if any(part.type == "wildcard_import" for part in node.named_children):
+        if b"*" in (node.text or b"") and children_of_type(node, "wildcard_import"):
             self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
             self.add_import(node, module)
         for imported in node.children_by_field_name("name"):
@@ -90,17 +103,20 @@ class PythonExtractor(PythonMigrations):
             declared = None
         if declared is not None:
             self._assign(target, node, partial(self.annotated_value, declared), is_declared=True)
-        elif self._is_enum_member(target):
+        elif self.scope.kind is _CLASS and self._is_enum_member(target):
             enum = self.table.symbol(self.scope.owner)
             self._assign(target, node, lambda: self.table.instance(enum), is_declared=True)
         elif is_top_level:  # It may be an alias, which OutlineBuilder decides.
             self._assign(target, node, lambda: self.lower(value))
         else:
             self._assign(target, node, lambda: self.table.inferred(self.lower(value)))
-        if is_top_level and target.text == b"__all__" and value is not None:
+        if value is None:
+            return
+        if is_top_level and target.text == b"__all__":
             self.exports = _string_list_items(value)
-        if value is not None and (declared is not None or self.scope.kind is not _FUNCTION):
+        if declared is not None or self.scope.kind is not _FUNCTION:
             self._record_assigned_value(target, value, declared)
+        self.record_assigned_paths(node, target, value)
 
     def _record_assigned_value(self, target: Node, value: Node, declared: Node | None) -> None:
         if declared is not None and value.type == "dictionary":
@@ -112,7 +128,7 @@ class PythonExtractor(PythonMigrations):
 
     def _is_enum_member(self, target: Node) -> bool:
         is_owned_by_enum = self.drafts[self.scope.owner].definition.kind is SymbolKind.ENUM
-        return is_owned_by_enum and self.scope.kind is ScopeKind.CLASS and not text_of(target).startswith("_")
+        return is_owned_by_enum and not text_of(target).startswith("_")
 
     def on_assignment_augmented(self, target: Node, _: Captures) -> None:
         self.reassigned_names.add(name := text_of(target))
@@ -187,11 +203,14 @@ class PythonExtractor(PythonMigrations):
             self.use(EdgeKind.REFERENCES, node, lambda: self.annotation_expr(node))
 
     def on_reference_call(self, callee: Node, captures: Captures) -> None:
-        self.use(EdgeKind.CALLS, callee)
+        self.use(_CALLS, callee)
         if self._mentions_import_function:
             self._candidate_calls.append((captures["call"][0], self.scope))
-        if name := _noteworthy_name(self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]):
+        written = self.source[callee.start_byte : callee.end_byte].rpartition(b".")[2]
+        if name := _noteworthy_name(written):
             self._read_call(captures["call"][0], callee, name)
+        if written in self.handing_callees:
+            self.record_handing(captures["call"][0], callee, written.decode())
 
     def _read_call(self, call: Node, callee: Node, name: str) -> None:
         if name in FUNCTIONS_WITH_IMPLICIT_CALLS:

@@ -15,6 +15,7 @@ from synapses_graph.model import CLASS_KINDS
 # Arguments only serve to infer type variables, and the first few are enough for that.
 _MAX_ARGUMENTS_LOWERED = 3
 _NON_POSITIONAL_NODE_TYPES = frozenset({"keyword_argument", "list_splat", "dictionary_splat"})
+_NODE_TYPES_STARTING_WITH_A_NAME = frozenset({"call", "subscript", "generic_type", "decorator", "type"})
 _TRANSPARENT_TYPE_WRAPPERS = frozenset(
     {"Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped", "WithAnnotations"}
 )
@@ -37,11 +38,14 @@ def accessor_name(name: str, accessor: str) -> str:
 
 def last_name(node: Node | None) -> str:
     """Return `c` for `a.b.c`, `a.b.c(...)` and `a.b.c[...]`."""
-    while node is not None and node.type in ("call", "subscript", "generic_type", "decorator", "type"):
-        node = node.named_child(0) if node.named_child_count else None
-    if node is not None and node.type == "attribute":
-        node = node.child_by_field_name("attribute")
-    return text_of(node) if node is not None and node.type == "identifier" else ""
+    while node is not None:
+        if (kind := node.type) == "identifier":
+            return text_of(node)
+        if kind == "attribute":
+            node = node.child_by_field_name("attribute")
+        else:
+            node = node.named_child(0) if kind in _NODE_TYPES_STARTING_WITH_A_NAME and node.named_child_count else None
+    return ""
 
 
 def string_content(node: Node) -> str:
