@@ -6,9 +6,10 @@ from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import child, subnodes
+from synapses_graph.languages.python.call_names import PythonCallNames
 from synapses_graph.languages.python.field_names import Subjects
 from synapses_graph.languages.python.values import last_name
-from synapses_graph.languages.python.written_names import Place, PythonWrittenNames, names_in
+from synapses_graph.languages.python.written_names import Place, names_in
 
 OPTIONS = names_in(
     """fields exclude ordering unique_together index_together indexes constraints get_latest_by order_with_respect_to
@@ -25,7 +26,7 @@ _FIELD_KEYWORDS = names_in(
 )
 
 
-class PythonClassOptions(PythonWrittenNames):
+class PythonClassOptions(PythonCallNames):
     def record_initializer(self, draft: DefinitionDraft, value: Node) -> None:
         super().record_initializer(draft, value)
         if value.type == "call" and self.declares_field(value):

@@ -12,11 +12,11 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.language import Language
+from synapses_graph.languages.python.call_names import READERS_BY_CALLEE, may_make_record
 from synapses_graph.languages.python.migrations import PythonMigrations
 from synapses_graph.languages.python.new_syntax import rewrite_new_syntax
 from synapses_graph.languages.python.special_methods import FUNCTIONS_WITH_IMPLICIT_CALLS
 from synapses_graph.languages.python.values import last_name, string_content
-from synapses_graph.languages.python.written_names import READERS_BY_CALLEE, may_make_record
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import EdgeKind, SymbolKind
 
