@@ -245,6 +245,51 @@ def store(db, query: Query, seen):
     assert "events.py::stamp: a SQLAlchemy event" in app.entry_points()
 
 
+def test_a_blinker_namespace_has_one_signal_of_each_name(wire):
+    app = wire("""
+#- events.py
+from blinker import Namespace
+ns, other = Namespace(), Namespace()
+one = ns.signal("one")
+@one.connect
+def on_one(sender): ...
+@ns.signal("two").connect
+def on_two(sender): ...
+@other.signal("one").connect
+def on_other(sender): ...
+#- views.py
+from events import ns, other
+def store(row):
+    ns.signal("one").send(row)
+    ns.signal(name="two").send(row)
+    other.signal("one").send(row)
+    other.signal("two").send(row)
+""")
+    assert edges(app, "calls") == ["views.py:3 on_one", "views.py:4 on_two", "views.py:5 on_other"]
+
+
+def test_huey_calls_its_hooks(wire):
+    app = wire("""
+#- config.py
+from huey import RedisHuey
+huey = RedisHuey()
+#- hooks.py
+from huey.contrib.djhuey import on_shutdown
+from config import huey
+@huey.on_startup()
+def connect(): ...
+@on_shutdown()
+def disconnect(): ...
+@huey.signal("error")
+def report(signal, task): ...
+@huey.pre_execute()
+def start(task): ...
+@huey.lock_task("sweep")
+def sweep(): ...
+""")
+    assert app.entry_points() == [f"hooks.py::{name}: Huey" for name in ("connect", "disconnect", "report", "start")]
+
+
 def test_a_command_is_reached_by_its_name(wire):
     app = wire("""
 #- shop/management/commands/prune.py

@@ -33,6 +33,8 @@ def _signal_key(signal: Value) -> str:
         return ""
     if made.path == "blinker.signal()" and made.call is not None:
         return made.call.known_text("0|name")
+    if made.path.endswith("Namespace().signal()") and made.call and (name := made.call.known_text("0|name")):
+        return f"{channel_key(made.call.receiver)}.{name}"  # A namespace has one signal of each name.
     is_own = made.path.endswith("()")
     return channel_key(made) if is_own else f"{made.path.partition('.')[0]}.{made.path.rpartition('.')[2]}"
 

@@ -12,7 +12,9 @@ from synapses_graph.wiring.rows import ProvidesRow, UsesRow
 from synapses_graph.wiring.written_names import NameUse, edges_to
 
 _TASKS = "task"
-_HUEY = "{task,periodic_task,db_task,db_periodic_task,on_commit_task,context_task}"
+_HUEY = "huey.{contrib.djhuey,{,Redis,Sqlite,Memory,File,PriorityRedis}Huey()}"
+_HUEY_TASKS = "{task,periodic_task,db_task,db_periodic_task,on_commit_task,context_task}"
+_HUEY_HOOKS = "{on_startup,on_shutdown,signal,pre_execute,post_execute}"
 
 
 def _provide_name(call: Call, task: Definition) -> None:
@@ -42,7 +44,8 @@ FRAMEWORK = Framework(
         CalledBy("celery.{shared_task,task,app.shared_task,Celery().task,current_app.task}", "Celery", _provide_name),
         CalledBy("{rq.decorators,django_rq,django_rq.decorators}.job", "RQ"),
         CalledBy("dramatiq.actor", "Dramatiq", _provide_name),
-        CalledBy(f"huey.{{contrib.djhuey,{{,Redis,Sqlite,Memory,File,PriorityRedis}}Huey()}}.{_HUEY}", "Huey"),
+        CalledBy(f"{_HUEY}.{_HUEY_TASKS}", "Huey"),
+        CalledBy(f"{_HUEY}.{_HUEY_HOOKS}", "Huey"),
         CalledBy("{django.tasks,django_tasks}.task", "Django's task backend"),
         # The application object often comes from a factory, and `job` from `functools.partial`.
         CalledBy("*.{task,periodic_task,actor,scheduled_job}", "a task queue", _provide_name),
