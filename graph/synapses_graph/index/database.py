@@ -64,8 +64,8 @@ _FINGERPRINTED_SOURCES = (
     *("wiring", "frameworks"),
     *("index/database.py", "index/build", "index/fulltext", "index/graph.py", "index/stored.py"),
 )
-# These libraries decode the text and stem its words. Each pattern finds a file that changes with the library's version.
-_FINGERPRINTED_LIBRARIES = {"chardet": "_version.py", "Stemmer": "Stemmer.*"}
+# These libraries decode text, stem words and parse SQL. Each pattern finds a file that changes with the version.
+_FINGERPRINTED_LIBRARIES = {"chardet": "_version.py", "Stemmer": "Stemmer.*", "sqlglot": "_version.py"}
 _BUSY_TIMEOUT_SECONDS = 1.0
 _MAX_WAL_BYTES = 16 << 20
 
