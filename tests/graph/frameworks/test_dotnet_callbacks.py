@@ -44,6 +44,71 @@ def test_messages_reach_their_handlers(project, check, wire):
     assert project.dump() == project.rebuilt().dump()
 
 
+def test_a_message_reaches_only_the_handlers_of_the_bus_that_it_is_passed_to(project, check):
+    check("""
+#- H.cs
+record Placed : INotification;
+record Other;
+class Handler : INotificationHandler<Placed> { public Task Handle(Placed e) => null; }
+class Consumer : IConsumer<Placed> { public Task Consume(ConsumeContext<Placed> context) => null; }
+interface IEvents { Task Publish<T>(T message); }
+interface IOwnMediator : IMediator {}
+class Mailer(IBus bus) { public void Send(Placed p) { bus.Send(new Other()); } }
+class Outer(IEvents events) { public Task SendAsync(object message) => events.Publish((INotification)message); }
+class Loop { public void Send(object message) => Send(message); }
+static class Testing {
+  public static Task PublishAsync(object e) { var bus = Scope.GetRequiredService<IBus>(); return bus.Publish(e); }
+}
+#- Events.cs
+class Events(IPublisher inner) : IEvents { public Task Publish<T>(T message) => inner.Publish(message); }
+#- Till.cs
+class Till(IMediator m, IOwnMediator own, IBus bus, Socket socket, IEvents events, Mailer mailer, Outer outer) {
+  void Run(Placed placed, Loop loop, ConsumeContext<Other> context) {
+    m.Publish(placed);
+    // ^ likely calls H.cs::Handler.Handle
+    own.Publish(placed);
+    // ^ likely calls H.cs::Handler.Handle
+    bus.Publish(placed);
+    // ^ likely calls H.cs::Consumer.Consume
+    context.Publish(placed);
+    // ^ likely calls H.cs::Consumer.Consume
+    PublishAsync(placed);
+    // ^ likely calls H.cs::Consumer.Consume
+    Unknown().Publish(placed);
+    // ^ likely calls H.cs::Consumer.Consume, H.cs::Handler.Handle
+    socket.Send(placed);
+    // ^ nothing
+  }
+  void Wrapped(Placed placed) => events.Publish(placed);
+  void WrappedTwice(Placed placed) => outer.SendAsync(placed);
+  void Kept(Placed placed, Loop loop) { mailer.Send(placed); loop.Send(placed); }
+}
+""")
+    senders = ["Till.cs::Till.Run", "Till.cs::Till.Wrapped", "Till.cs::Till.WrappedTwice"]
+    assert sorted(set(project.callers("H.cs::Handler.Handle"))) == senders
+    assert sorted(set(project.callers("H.cs::Consumer.Consume"))) == senders[:1]
+    project.write("Events.cs", "class Events(IBus b) : IEvents { public Task Publish<T>(T e) => b.Publish(e); }\n")
+    assert sorted(set(project.callers("H.cs::Consumer.Consume"))) == senders
+    assert project.dump() == project.rebuilt().dump()
+
+
+def test_a_hub_method_is_called_only_by_the_name_in_its_attribute(check):
+    check("""
+#- Chat.cs
+class Chat : Hub { const string Low = "Whisper";
+  [HubMethodName("Yell")] public Task Shout() => null;
+  [Authorize, HubMethodName(Low)] public Task Murmur() => null;
+}
+#- Client.cs
+class Client { void Run(HubConnection hub) {
+  hub.InvokeAsync("Yell"); hub.InvokeAsync("Whisper");
+  // ^ calls Chat.cs::Chat.Shout, Chat.cs::Chat.Murmur
+  hub.InvokeAsync("Shout");
+  // ^ nothing
+} }
+""")
+
+
 def test_raising_an_event_reaches_its_handlers(check):
     check("""
 #- Door.cs

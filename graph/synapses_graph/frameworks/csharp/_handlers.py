@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.csharp import _names
+from synapses_graph.frameworks.csharp._buses import buses_of
 from synapses_graph.languages.csharp.written_names import Subject
 from synapses_graph.model import Confidence, SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
@@ -12,8 +13,6 @@ from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.rows import EntryPointRow, ProvidesRow, UsesRow
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.written_names import NameUse
-
-_MESSAGES = "c# message"
 
 
 def classes_with_bases(file: SourceFile) -> Iterator[tuple[Definition, set[str]]]:
@@ -26,7 +25,7 @@ def classes_with_bases(file: SourceFile) -> Iterator[tuple[Definition, set[str]]
             yield definition, names
 
 
-def declare_handlers(file: SourceFile, interfaces: frozenset[str], method: str, caller: str) -> None:
+def declare_handlers(file: SourceFile, interfaces: frozenset[str], method: str, bus: str) -> None:
     """A handler's first parameter is its message, or a context around it. A generic base class may have the method."""
     resolver = file.evaluator.resolver
     for handler, bases in classes_with_bases(file):
@@ -37,18 +36,17 @@ def declare_handlers(file: SourceFile, interfaces: frozenset[str], method: str, 
             if rows and key is not None and not function.entity.parent.is_interface:
                 taken = resolver.members.value_for_receiver(function, rows[0])
                 message = _names.project_class((*_names.type_arguments(resolver, taken, "ConsumeContext"), taken)[0])
-                file.emit(handler, *([ProvidesRow(_MESSAGES, message.entity.id, key)] if message else []))
-                file.emit(
-                    handler, *([EntryPointRow(caller, key)] if function.entity.file is file.evaluator.file else [])
-                )
+                file.emit(handler, *([ProvidesRow(bus, message.entity.id, key)] if message else []))
+                file.emit(handler, *([EntryPointRow(bus, key)] if function.entity.file is file.evaluator.file else []))
 
 
 def send(use: NameUse) -> None:
-    """The method may be the project's own wrapper, since only a class that has a handler is a message."""
+    """Each bus is a namespace of its own, as it calls only its own handlers."""
     for values in (_names.argument(use, 0), use.subject(Subject.TYPE_ARGUMENT)):
         if (message := _names.project_class(values)) and not message.type_level:
-            keys = (entity.id for entity in _with_ancestors(use.resolver, message))
-            use.emit(*(UsesRow(_MESSAGES, key, confidence=Confidence.LIKELY, reaches_all=True) for key in keys))
+            keys = [entity.id for entity in _with_ancestors(use.resolver, message)]
+            for bus in buses_of(use):
+                use.emit(*(UsesRow(bus, key, confidence=Confidence.LIKELY, reaches_all=True) for key in keys))
             return
 
 

@@ -1,11 +1,14 @@
 """SignalR: a .NET client calls a hub's public methods by name, and a hub calls what the client registered by name."""
 
 from synapses_graph.frameworks.csharp import _names
+from synapses_graph.frameworks.csharp._actions import attributes
 from synapses_graph.frameworks.csharp._handlers import classes_with_bases
 from synapses_graph.languages.csharp.written_names import Subject
 from synapses_graph.languages.facts import CONSTRUCTOR
 from synapses_graph.model import Confidence, SymbolKind
 from synapses_graph.resolve.values import ExternalValue, function_values
+from synapses_graph.wiring.calls import Call
+from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import EntryPointRow, ProvidesRow, UsesRow
 from synapses_graph.wiring.source_file import SourceFile
@@ -19,7 +22,9 @@ def _read_hubs(file: SourceFile) -> None:
         for method in hub.own_members(SymbolKind.METHOD):
             declaration = method.entity.declaration
             if "public" in declaration.specifiers and method.name != CONSTRUCTOR:
-                file.emit(method, EntryPointRow("SignalR"), ProvidesRow(_HUB_METHODS, method.name.lower()))
+                renamed = (attribute.known_text("0|name") for attribute in attributes(method, "HubMethodName"))
+                name = next(renamed, method.name)
+                file.emit(method, EntryPointRow("SignalR"), ProvidesRow(_HUB_METHODS, name.lower()))
 
 
 def _is_connection(use: NameUse) -> bool:
@@ -44,6 +49,7 @@ def _listen(use: NameUse) -> None:
 
 FRAMEWORK = Framework(
     name="SignalR",
+    rules=[Custom("HubMethodNameAttribute", Call.result)],
     read_file=_read_hubs,
     name_readers={"call {InvokeAsync,SendAsync,StreamAsync}": _invoke, "call On": _listen},
 )

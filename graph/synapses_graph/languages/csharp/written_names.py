@@ -19,11 +19,15 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import CallFilter
+from synapses_graph.model import SymbolKind
 
 ANY_RECEIVER: Final = "**."  # A stub exports a generic method under this prefix if its receiver does not matter.
 TYPE_IN_STRING: Final = "type in string"  # At this place, with a method's name after it, a string is a type argument.
 SUBSCRIPTION: Final = "subscription"  # The subjects are an event and its handler.
 RAISED_EVENT: Final = "raised event"
+# A method that passes a parameter on to one of these is a wrapper of a bus, if it has such a name itself.
+SEND_METHODS: Final = ("Send", "SendAsync", "Publish", "PublishAsync", "CreateStream", "GetResponse")
+FORWARDED_TO: Final = "forwarded to "  # With a wrapper's name, it is the key of the receivers that the wrapper calls.
 MEMBER_MARK: Final = "."  # It follows an argument whose line has the name of an anonymous object's member.
 
 
@@ -45,6 +49,12 @@ _LIST_NODES = frozenset(
     | {"array_creation_expression", "implicit_array_creation_expression", "lambda_expression"}
 )
 _HANDLER_NODES = ("identifier", "member_access_expression")
+_OPERAND_BY_CAST = {
+    "cast_expression": -1,
+    "as_expression": 0,
+    "parenthesized_expression": 0,
+    "postfix_unary_expression": 0,
+}
 _MAX_ARGUMENTS = 3
 
 
@@ -109,6 +119,22 @@ class CSharpWrittenNames(CSharpExtensionBlocks):
             )
             for place in places:
                 self._add_arguments(arguments, place, *subjects)
+            if text in SEND_METHODS and self.owner.definition.name in SEND_METHODS:
+                self._publish_forwarding(call, text, subjects[Subject.RECEIVER])
+
+    def _publish_forwarding(self, call: Node, method: str, receiver: LazyExpr) -> None:
+        """Other files cannot see a wrapper's body, so a hidden variable in it is named after the method it calls."""
+        message, wrapper = child(call, "arguments", 0, -1), call.parent
+        while message is not None and message.type in _OPERAND_BY_CAST:
+            message = child(message, _OPERAND_BY_CAST[message.type])
+        while wrapper is not None and wrapper.type != "method_declaration":
+            wrapper = wrapper.parent
+        if message and wrapper and any(p.name and p.name.text == message.text for p in self.parameters(wrapper)):
+            target = self.define_hidden(SymbolKind.VARIABLE, method)
+            is_static = any(modifier.text == b"static" for modifier in children_of_type(wrapper, "modifier"))
+            target.declaration.specifiers = ("static",) if is_static else ()
+            target.values.append(self.lazy_value(receiver, is_declared=True))
+            self.published[FORWARDED_TO + self.owner.definition.name].append(self.table.symbol(target.ordinal))
 
     def on_attribute_name(self, name: Node, captures: Captures) -> None:
         super().on_attribute_name(name, captures)
