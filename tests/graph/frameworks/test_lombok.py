@@ -64,3 +64,21 @@ class A {
   }
 }
 """)
+
+
+def test_an_annotation_of_another_package_generates_nothing(check):
+    check("""
+#- A.java
+import lombok.*;
+import my.ann.Data;
+import org.springframework.beans.factory.annotation.Value;
+@interface Setter {}
+@Data @Setter @my.ann.Builder class Own { int a; @my.ann.Getter int b; @Getter int c; }
+@Value @Accessors(fluent = true) @lombok.Data class Mixed { int d; }
+class A { void use(Own own, Mixed mixed) {
+  own.getA(); own.setA(1); own.getB(); Own.builder().a(1); mixed.d();
+  // ^ calls
+  own.getC(); mixed.getD();
+  // ^ calls Own.c, Mixed.d
+} }
+""")

@@ -15,6 +15,7 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.java import ENTITIES, MAPPING_TARGET, SIMPLE_NAMES
 from synapses_graph.languages.java.annotations import Annotations
 from synapses_graph.languages.java.lombok import Field, LombokClass
+from synapses_graph.languages.java.lombok_imports import LombokImports
 from synapses_graph.languages.java.newer_syntax import LATE_SUPER, LATE_THIS, rewritten
 from synapses_graph.languages.java.pattern_scope import pattern_variable_spans
 from synapses_graph.languages.java.written_names import NameRecorder
@@ -48,6 +49,7 @@ class JavaExtractor(BlockExtractor):
         self.is_library_stub = self.is_library_stub or path.endswith(".stub.java")
         self._names = NameRecorder(self, frozenset())
         self._uses_lombok = b"lombok." in self.source
+        self.lombok = LombokImports()
         # Lombok's members are added once the written ones are known. The key is a class's ordinal.
         self._lombok_classes: dict[int, tuple[Node, list[Field]]] = {}
 
@@ -106,7 +108,9 @@ class JavaExtractor(BlockExtractor):
         if children_of_type(node, "asterisk"):
             self.add_to_search_path(lambda: imported)
             self.add_import(node, imported)
+            self.lombok.wildcard_packages.add(".".join([*path, name]))
             return
+        self.lombok.package_by_type[name] = ".".join(path)
         self.add_import(node, container if is_static else imported)
         for key in (name, f"{name}()") if is_static else (name,):
             self.bind_name(key, partial(self.table.member, container, key))
@@ -124,6 +128,8 @@ class JavaExtractor(BlockExtractor):
         self._publish_for_strings(draft, node)
         if self._uses_lombok:
             self._lombok_classes[draft.ordinal] = node, []
+            if node.type == "annotation_type_declaration":
+                self.lombok.package_by_type[draft.definition.name] = ""
         if node.type == "enum_declaration":
             draft.bases.append(self.lazy_value(lambda: self.table.add(Op.BUILTIN, "Enum")))
         elif node.type == "record_declaration":
@@ -153,7 +159,7 @@ class JavaExtractor(BlockExtractor):
     def _add_lombok_field(self, draft: DefinitionDraft, node: Node, value: LazyExpr, *, is_set: bool = False) -> None:
         if owner := self._lombok_classes.get(self.scope.owner):
             name, declared = draft.definition.name, child(node, "type")
-            owner[1].append(Field(name, draft.ordinal, declared, value, Annotations(node), is_set))
+            owner[1].append(Field(name, draft.ordinal, declared, value, self.lombok.annotations(node), is_set))
 
     def on_anonymous_class(self, body: Node, _: Captures) -> None:
         if base := child(body.parent, "type"):

@@ -1,6 +1,6 @@
 """Read the annotations and keywords before a declaration, as they are written."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
@@ -8,11 +8,13 @@ from synapses_graph.languages.grammar import child, children_of_type, subnodes, 
 
 
 class Annotations:
-    def __init__(self, declaration: Node) -> None:
+    def __init__(self, declaration: Node, is_wanted: Callable[[str], bool] = bool) -> None:
+        """`is_wanted` is given each annotation's name as it is written, with or without its package."""
         first = declaration.child(0)
         self._modifiers = first if first is not None and first.type == "modifiers" else None
         nodes = children_of_type(self._modifiers, "annotation", "marker_annotation")
-        self._by_name = {text_of(child(node, "name") or node).rpartition(".")[2]: node for node in nodes}
+        named = ((text_of(child(node, "name") or node), node) for node in nodes)
+        self._by_name = {name.rpartition(".")[2]: node for name, node in named if is_wanted(name)}
 
     def __contains__(self, name: str) -> bool:
         return name in self._by_name

@@ -54,7 +54,7 @@ class LombokClass:
         self._table = adapter.table
         self._node = node
         self._draft = draft
-        self._annotations = Annotations(node)
+        self._annotations = adapter.lombok.annotations(node)
         self._fields = fields
         self._instance_fields = [field for field in fields if not field.annotations.has_keyword("static")]
         self._this = partial(adapter.within, adapter.scope, adapter.this)
@@ -122,12 +122,13 @@ class LombokClass:
                 self._add_builder(self._annotations, annotation, name, self._instance_fields, self._this)
         by_name = {field.name: field.ordinal for field in self._instance_fields}
         for method in children_of_type(adapter.body(self._node), "constructor_declaration", "method_declaration"):
-            if "Builder" in (annotations := Annotations(method)):
+            if "Builder" in (annotations := adapter.lombok.annotations(method)):
                 parameters = []
                 for node in children_of_type(child(method, "parameters"), "formal_parameter"):
                     written, declared = text_of(adapter.name_node(node)), child(node, "type")
                     value = partial(adapter.instance, declared)
-                    parameters.append(Field(written, by_name.get(written, 0), declared, value, Annotations(node)))
+                    own = adapter.lombok.annotations(node)
+                    parameters.append(Field(written, by_name.get(written, 0), declared, value, own))
                 result = child(method, "type")
                 built = partial(adapter.instance, result) if result else self._this
                 built_name = _capitalized(text_of(result).partition("<")[0]) if result else name

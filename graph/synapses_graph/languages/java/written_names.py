@@ -132,7 +132,8 @@ class NameRecorder:
         is_injected = any(name in annotations for name in _INJECTS)
         if not is_injected and not is_initialized and annotations.has_keyword("final"):
             owner = nth_parent(node, 2) or node
-            is_injected = _is_component(owner) and any(name in Annotations(owner) for name in _GENERATES_CONSTRUCTOR)
+            generators = self._adapter.lombok.annotations(owner) if _is_component(owner) else ()
+            is_injected = any(name in generators for name in _GENERATES_CONSTRUCTOR)
         if is_injected:
             self._add_injection(node, name, annotations)
 
