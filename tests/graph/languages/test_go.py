@@ -1,3 +1,6 @@
+from synapses_graph.languages.go.new_syntax import rewrite
+
+
 def test_packages_through_go_mod(check):
     check("""
 #- go.mod
@@ -292,3 +295,8 @@ func other(item Item) { _, _ = new(item.Size), new(item).ID }
 def test_a_methods_type_parameters_keep_their_lines(project):
     project.write("a.go", "package a\ntype Set struct{}\nfunc (s Set) Map[\n\tT any,\n](t T) {}\nfunc After() {}\n")
     assert project.symbols()["a.go::After"]["start_line"] == 6
+
+
+def test_rewriting_new_syntax_leaves_strings_and_comments_alone():
+    text = b'"new(2)\\"new(3)" + `\nfunc (s S) Map[T any](new(4))` + \'"\' /* new(5) */ // it\'s new(6)\n'
+    assert rewrite(text + b"new(7)") == text + b"neW(7)"

@@ -1,3 +1,6 @@
+from synapses_graph.languages.rust.new_syntax import rewrite
+
+
 def test_modules_use_and_workspaces(check):
     check("""
 #- kit/Cargo.toml
@@ -355,3 +358,8 @@ fn all(id: Id, small: u32, text: &str) {
     // ^ possibly references u64.from
 }
 """)
+
+
+def test_rewriting_new_syntax_leaves_strings_and_comments_alone():
+    text = b"""&'a "a safe fn \\" ~const"; r#"" [const] "#; '"'; /* const trait A */ // a "safe fn b\n"""
+    assert rewrite(text + b'safe fn c(_: "")') == text + b'     fn c(_: "")'

@@ -20,11 +20,15 @@ _UNPARSED = [
         rb"(?:\{|,)\s*(\.\.)\s*\}\s*=[^=>]",  # It ends a destructuring assignment.
     )
 ]
+_STRING_OR_COMMENT = re.compile(
+    rb"""\b[bc]?r(#*)".*?(?:"\1|\Z)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
+)
 
 
 def rewrite(source: bytes) -> bytes:
     rewritten = bytearray(source)
+    code = _STRING_OR_COMMENT.sub(lambda found: blank_out(found[0]), source)
     for pattern in _UNPARSED:
-        for found in pattern.finditer(source):
+        for found in pattern.finditer(code):
             rewritten[found.start(1) : found.end(1)] = blank_out(found[1])
     return bytes(rewritten)
