@@ -130,3 +130,31 @@ new PrismaClient().tag.findMany({{ where: {{ label: '' }} }});
         app.project.write(f"shop/{database}/schema.prisma", schema.replace("label", "name"))
     assert [item["why"] for item in app.project.impact().data["broken"]] == ["likely uses the removed Tag.label"]
     assert app.project.dump() == app.project.rebuilt().dump()
+
+
+def test_an_untyped_client_is_guessed_only_in_a_package_that_depends_on_the_schema(wire):
+    query = "export const clean = (db: any) => db.tag.deleteMany({ where: { label: '' } });"
+    dependencies = {
+        "db": "",
+        "api": '"db": "*"',
+        "web": '"api": "*"',
+        "job": '"prisma": "6"',
+        "other": '"mongodb": "5"',
+    }
+    packages = (
+        f'#- {name}/package.json\n{{"name": "{name}", "dependencies": {{{listed}}}}}\n#- {name}/a.ts\n{query}\n'
+        for name, listed in dependencies.items()
+    )
+    app = wire(f"""
+#- db/schema.prisma
+generator client {{
+  provider = "prisma-client-js"
+}}
+model Tag {{
+  label String
+}}
+{"".join(packages)}""")
+    assert [use.partition("/")[0] for use in app.uses("label")] == ["api", "db", "job", "web"]
+    app.project.write("api/package.json", '{"name": "api"}')
+    assert [use.partition("/")[0] for use in app.uses("label")] == ["db", "job"]
+    assert app.project.dump() == app.project.rebuilt().dump()

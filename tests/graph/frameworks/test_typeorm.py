@@ -1,3 +1,8 @@
+from synapses_graph.frameworks import dependency_types
+from synapses_graph.languages.typescript.packages import split_specifier
+from synapses_graph.languages.typescript.stubs import STUB_PREFIX, STUBBED_PACKAGES
+
+
 def test_options_builders_and_migrations_use_an_entitys_fields(check):
     check("""
 #- entities.ts
@@ -49,3 +54,22 @@ export function up(queryRunner) {
 // ^ references entities.ts::Post, entities.ts::Post.author
 }
 """)
+
+
+def test_a_stub_applies_to_a_package_that_no_manifest_lists(check):
+    check("""
+#- package.json
+{"dependencies": {"@nestjs/typeorm": "11"}}
+#- a.ts
+import { Repository } from 'typeorm';
+class User { email: string; }
+export function find(users: Repository<User>) {
+  users.findOne({ where: { email: '' } });
+// ^ references User.email
+}
+""")
+
+
+def test_every_package_with_a_stub_is_known_without_a_manifest():
+    paths = [path for path in dependency_types("typescript").stubbed_names if not path.startswith(STUB_PREFIX)]
+    assert {split_specifier(path.partition(".")[0])[0] for path in paths} == STUBBED_PACKAGES

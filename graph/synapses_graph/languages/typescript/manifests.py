@@ -41,6 +41,7 @@ def _package_json_lookup_entries(folder: str, manifest: Json) -> list[tuple[str,
         (f"npm {manifest.get('name')}", folder),
         (f"npm version {folder}", str(manifest.get("version", "")).partition(".")[0]),
         *((f"npm dependency {folder} {name}", str(version)) for name, version in versions.items()),
+        (f"npm dependencies {folder}", " ".join(sorted(versions))),
         *_workspace_lookup_entries(folder, manifest.get("workspaces")),
     ]
 

@@ -62,6 +62,18 @@ def find_local_package(name: str, importer: str, files: ProjectFiles) -> str | N
     return max(members or folders, key=lambda folder: path_proximity(importer, folder), default=None)
 
 
+def reachable_packages(folder: str, files: ProjectFiles) -> dict[str, list[str]]:
+    """Map a package's folder, and that of each local package which it needs at any depth, to its dependencies."""
+    reached: dict[str, list[str]] = {}
+    pending = [folder]
+    while pending:
+        if (current := pending.pop()) not in reached:
+            reached[current] = " ".join(files.lookup(f"npm dependencies {current}")).split()
+            local = (find_local_package(name, current, files) for name in reached[current])
+            pending += (package for package in local if package is not None)
+    return reached
+
+
 def export_targets(package: Json, subpath: str) -> list[str]:
     exports = package.get("exports")
     is_by_subpath = isinstance(exports, dict) and any(key.startswith(".") for key in exports)

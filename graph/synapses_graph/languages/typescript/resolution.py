@@ -7,7 +7,7 @@ from synapses_graph.languages.language import ExternalModule, Module, ProjectFil
 from synapses_graph.languages.paths import folder_and_ancestors, join_path
 from synapses_graph.languages.typescript import manifests, packages, tsconfig
 from synapses_graph.languages.typescript.prisma import discovery
-from synapses_graph.languages.typescript.stubs import STUB_PREFIX
+from synapses_graph.languages.typescript.stubs import STUB_PREFIX, STUBBED_PACKAGES
 
 _SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte")
 _SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
@@ -24,7 +24,7 @@ def find_module(specifier: str, importer: str, files: ProjectFiles) -> Module | 
     if specifier in discovery.CLIENT_PACKAGES and (schema := discovery.nearest_schema(importer, files)):
         return schema
     if specifier == discovery.SCHEMA_SPECIFIER:
-        return None
+        return discovery.guessed_schema(importer, files)
     if specifier.startswith(discovery.ALTERNATIVE_PREFIX):
         return discovery.next_alternative(specifier.removeprefix(discovery.ALTERNATIVE_PREFIX), files)
     generated = discovery.WithGeneratedClients(files)
@@ -54,7 +54,8 @@ def _find_module(specifier: str, importer: str, files: ProjectFiles) -> Module |
         return module
     # A name that no manifest explains may be an alias that could not be read, so its calls stay `possible`.
     may_be_alias = is_mapped or package_root is not None or not _PACKAGE_NAME.fullmatch(name)
-    is_unexplained = may_be_alias or files.lookup(f"npm {name}")
+    # But a package that has a stub is well known, and may be hoisted or come with another package.
+    is_unexplained = (may_be_alias and name not in STUBBED_PACKAGES) or files.lookup(f"npm {name}")
     is_a_path = "/" in specifier and _first_module((specifier, f"src/{specifier}"), files)
     return None if is_unexplained or is_a_path else ExternalModule(has_stub=False)
 

@@ -4,6 +4,12 @@ from synapses_graph.languages.expressions import ExpressionTable
 from synapses_graph.languages.facts import Op
 
 STUB_PREFIX = "stub:"
+_STUBBED_PACKAGES_TEXT = """
+    @angular/common @angular/material @nestjs/graphql @nestjs/mapped-types @nestjs/swagger @sequelize/core
+    @tanstack/react-query axios class-transformer drizzle-orm drizzle-zod lodash lodash-es mongoose next react
+    react-hook-form react-query rxjs sequelize sequelize-typescript swr typeorm zod zustand
+"""
+STUBBED_PACKAGES = frozenset(_STUBBED_PACKAGES_TEXT.split())  # A test compares these with the frameworks' stubs.
 
 
 def stub_type(table: ExpressionTable, stub: str, name: str, *arguments: int) -> int:

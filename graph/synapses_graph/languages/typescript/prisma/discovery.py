@@ -2,11 +2,12 @@
 
 from synapses_graph.languages.language import Module, ProjectFiles
 from synapses_graph.languages.paths import folder_of, path_proximity
+from synapses_graph.languages.typescript.packages import nearest_package_folder, reachable_packages
 
 SCHEMA_SPECIFIER = "prisma:"  # It stands for the nearest schema where the source has no import of the client.
 ALTERNATIVE_PREFIX = "prisma:after:"  # With a schema's path, it stands for the next schema of the same client.
 CLIENT_PACKAGES = frozenset(
-    {SCHEMA_SPECIFIER, ".prisma/client", "@prisma/client"}
+    {".prisma/client", "@prisma/client"}
     | {f"@prisma/client/{runtime}" for runtime in ("edge", "wasm", "index", "default")}
 )
 FILES_KEY = "prisma files"
@@ -15,10 +16,26 @@ _CLIENT_FILES = tuple(f"{name}.ts" for name in ("index", "client", "browser", "e
 
 
 def nearest_schema(importer: str, files: ProjectFiles) -> Module | None:
+    return _nearest(_roots(files), importer, files)
+
+
+def guessed_schema(importer: str, files: ProjectFiles) -> Module | None:
+    """Without an import of the client, only a package that has the schema, or depends on it or on Prisma, uses it."""
     roots = _roots(files)
-    if not roots:
-        return None
-    return _schema_at(max(roots, key=lambda root: path_proximity(root, importer)), files)
+    package = nearest_package_folder(importer, files) if roots else None
+    if package is None:
+        return _nearest(roots, importer, files)
+    owners = {root: nearest_package_folder(folder_of(root), files) for root in roots}
+    if own := [root for root in roots if owners[root] == package]:
+        return _nearest(own, importer, files)
+    reachable = reachable_packages(package, files)
+    has_prisma = any(name in ("prisma", "@prisma/client") for names in reachable.values() for name in names)
+    related = [root for root in roots if owners[root] in reachable]
+    return _nearest(related or (roots if has_prisma else []), importer, files)
+
+
+def _nearest(roots: list[str], importer: str, files: ProjectFiles) -> Module | None:
+    return _schema_at(max(roots, key=lambda root: path_proximity(root, importer)), files) if roots else None
 
 
 def next_alternative(root: str, files: ProjectFiles) -> Module | None:
