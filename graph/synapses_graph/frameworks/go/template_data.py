@@ -45,6 +45,7 @@ class _Setter(Rule, frozen=True):
 FRAMEWORK = Framework(
     name="The data of Go's templates",
     callees=rf"\b{_HOLDER}\.Set$",
-    typed_calls=r"^Set$|Render|Execute(?:Template)?\b|\bHTML\b",
+    # Each alternative starts with a letter, which lets `re` skip ahead.
+    typed_calls=r"Set(?<=^Set)$|Render|Execute(?:Template)?\b|HTML\b(?<!\wHTML)",
     rules=[_Setter("**.Set")],
 )

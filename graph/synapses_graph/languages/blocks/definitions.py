@@ -106,7 +106,7 @@ class BlockExtractor(BlockValues):
         extent, body = self.outermost_node(node), self.body(node)
         end = body.start_byte if body else node.end_byte
         header = self.source[node.start_byte : min(end, node.start_byte + _MAX_SIGNATURE_BYTES)].decode(errors="ignore")
-        header = _LEADING_ANNOTATIONS.sub("", _COMMENTS.sub("", header).lstrip())
+        header = _LEADING_ANNOTATIONS.sub("", (_COMMENTS.sub("", header) if "/" in header else header).lstrip())
         if body is None and kind not in (SymbolKind.FUNCTION, SymbolKind.METHOD):
             header = header.partition("\n")[0]
         draft = self.define(kind, name, extent, header.strip().rstrip(";{").removesuffix("=>"), text)

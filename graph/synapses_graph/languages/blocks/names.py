@@ -14,6 +14,9 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.model import SymbolKind
 
+# Reading an enum's member is slow enough to show in `lookup`.
+_CLASS, _MODULE = ScopeKind.CLASS, ScopeKind.MODULE
+
 
 class BlockNames(Extractor):
     # If this is true, a bare name can refer to a member of the enclosing class.
@@ -109,23 +112,29 @@ class BlockNames(Extractor):
 
     def lookup(self, name: str, position: int = END_OF_FILE, *, types_only: bool = False) -> int:
         search_paths, bound = [], None
-        for scope in self.scopes():
-            if name in scope.bindings and scope.kind is not ScopeKind.CLASS:
+        scope: Scope | None = self.scope  # Nearly every name comes here, and `scopes` would double the loop's time.
+        while scope is not None:
+            if name in scope.bindings and scope.kind is not _CLASS:
                 bound = self.bound_value(scope, name, position, types_only=types_only)
                 if bound is not None:
                     break
             if scope.search_path:
-                search_paths.append(self._search_path_expr(scope))
-            if scope.kind is ScopeKind.MODULE:
-                break
+                search_paths.append(self._search_path_rows.get(scope) or self._search_path_expr(scope))
+            scope = None if scope.kind is _MODULE else scope.parent
         if not search_paths:
             return self.table.add(Op.NAME, name) if bound is None else bound
         path = search_paths[0] if len(search_paths) == 1 else self.table.add(Op.SEARCH_PATH, "", 0, tuple(search_paths))
         return self.table.add(Op.LOOKUP, name, int(types_only), (path,) if bound is None else (path, bound))
 
     def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
-        in_range = (binding for binding in scope.bindings[name] if binding.start <= position <= binding.until)
-        visible = [binding for binding in in_range if binding.is_type or not types_only]
+        bindings = scope.bindings[name]
+        if len(bindings) == 1 and not types_only:  # This is by far the commonest, and is worth a faster way.
+            only = bindings[0]
+            if not only.start <= position <= only.until:
+                return None
+            row = self.bound_expr(only)
+            return self.table.value_of(row) if only.is_local else UNKNOWN if self.table.is_unknown(row) else row
+        visible = [b for b in bindings if b.start <= position <= b.until and (b.is_type or not types_only)]
         if not visible:
             return None
         if visible[-1].is_local:
@@ -133,8 +142,6 @@ class BlockNames(Extractor):
         return self.table.overload_set(self.bound_expr(binding) for binding in visible if not binding.is_local)
 
     def _search_path_expr(self, scope: Scope) -> int:
-        if scope in self._search_path_rows:
-            return self._search_path_rows[scope]
         rows = tuple(map(self.bound_expr, scope.search_path))
         row = self.table.add(Op.SEARCH_PATH, "", 0, tuple(filter(None, rows)))
         if all(rows):  # An entry that is still being lowered is unknown, so do not cache the row yet.
@@ -142,10 +149,15 @@ class BlockNames(Extractor):
         return row
 
     def is_local(self, name: str, position: int) -> bool:
-        for scope in self.scopes():
-            if bindings := scope.bindings.get(name):
-                return all(b.is_local for b in bindings) and any(b.start <= position <= b.until for b in bindings)
-        return False
+        scope: Scope | None = self.scope
+        while scope is not None and not scope.bindings.get(name):
+            scope = scope.parent
+        is_in_range = False
+        for binding in scope.bindings[name] if scope else ():
+            if not binding.is_local:
+                return False
+            is_in_range = is_in_range or binding.start <= position <= binding.until
+        return is_in_range
 
     def members_of(self, draft: DefinitionDraft) -> dict[str, int] | None:
         scope = draft.scope

@@ -133,9 +133,10 @@ class BlockValues(BlockNames):
     def claim(self, node: Node) -> Node:
         """Mark a name or member chain as one use, and return its last name. The linker finds the receivers itself."""
         self.claimed.add(node.id)
-        if node.type in self.generic_nodes and (inner := child(node, 0)):
+        kind = node.type
+        if kind in self.generic_nodes and (inner := child(node, 0)):
             return self.claim(inner)
-        if node.type not in self.member_nodes:
+        if kind not in self.member_nodes:
             return node
         receiver, name = self.receiver_and_name(node)
         line = node.end_point[0]  # A link on an earlier line is a use of its own, so that its edge is on that line.
@@ -196,9 +197,10 @@ class BlockValues(BlockNames):
     def member_named(self, receiver: int, name: Node | None) -> int:
         if name is None:
             return UNKNOWN
-        if name.type in self.generic_nodes:
+        kind = name.type
+        if kind in self.generic_nodes:
             return self.with_type_args(self.member_named(receiver, child(name, 0)), self.type_arguments(name))
-        if name.type in self.member_nodes:  # Some grammars nest `a::b::c` to the right.
+        if kind in self.member_nodes:  # Some grammars nest `a::b::c` to the right.
             first, rest = self.receiver_and_name(name)
             return self.member_named(self.member_named(receiver, first), rest)
         return self.table.member(receiver, text_of(name))
@@ -224,9 +226,9 @@ class BlockValues(BlockNames):
         for node in arguments if self.language.has_overloads else arguments[:_MAX_ARGUMENTS_LOWERED]:
             if node is None:
                 rows.append(UNKNOWN)
-            elif node.type in self.null_nodes:
+            elif (kind := node.type) in self.null_nodes:
                 rows.append(self.table.builtin_instance(NULL_TYPE))
-            elif node.type in self.lambda_nodes and not with_results:
+            elif not with_results and kind in self.lambda_nodes:
                 rows.append(self.table.function(UNKNOWN, *[UNKNOWN] * self.arity(node)))
             else:
                 rows.append(self.lower(node))

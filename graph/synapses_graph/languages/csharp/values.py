@@ -95,6 +95,8 @@ class CSharpValues(BlockExtractor):
 
     def type_parameters(self, definition: Node) -> TypeParameters:
         nodes = [node for group in children_of_type(definition, "type_parameter_list") for node in subnodes(group)]
+        if not nodes:
+            return []
         bounds: dict[str, list[Node]] = {text_of(self.name_node(node)): [] for node in nodes}
         for clause in children_of_type(definition, "type_parameter_constraints_clause"):
             name, *constraints = subnodes(clause)
@@ -102,8 +104,8 @@ class CSharpValues(BlockExtractor):
         return list(bounds.items())
 
     def callee_node(self, call: Node) -> Node | None:
-        keywords = children_of_type(call, "base", "this", "new")
-        return child(call, "function") or child(call, "type") or next(iter(keywords), None)
+        named = call.child_by_field_name("function") or call.child_by_field_name("type")
+        return named or next(iter(children_of_type(call, "base", "this", "new")), None)
 
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
@@ -130,10 +132,15 @@ class CSharpValues(BlockExtractor):
 
     def arguments(self, call: Node) -> list[Node]:
         """Leave a named argument wrapped, and so unknown, because its position need not match its parameter's."""
-        nodes = [argument for node in children_of_type(call, "argument_list") for argument in subnodes(node)]
-        return [node if child(node, "name") or not node.child_count else node.children[-1] for node in nodes]
+        if written := call.child_by_field_name("arguments"):
+            nodes = subnodes(written)
+        else:
+            nodes = [argument for node in children_of_type(call, "argument_list") for argument in subnodes(node)]
+        return [node if node.child_by_field_name("name") else (node.children or [node])[-1] for node in nodes]
 
     def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
+        if node.type == "member_access_expression":  # This is by far the commonest, and is worth a faster way.
+            return node.child_by_field_name("expression"), node.child_by_field_name("name")
         if node.type != "member_binding_expression":
             return super().receiver_and_name(node)
         return self.conditional_receiver(node), child(node, "name")

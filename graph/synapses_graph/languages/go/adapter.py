@@ -31,6 +31,8 @@ _NON_LINUX_FILE = re.compile(rf"_(?:{_NON_LINUX_OS})(?:_\w+)?\.go$")
 _BUILD_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build| \+build) (.*)")
 _DEFAULT_BUILD_TAGS = re.compile(rb"(?<![!\w])(?:linux|unix|amd64|gc|go1\.\d+)\b|!(?!linux|unix|amd64|gc\b|go1\.)")
 _SUFFIX_OF_PATH = re.compile(r"[./]v\d+$|\.go$")
+_NAME_OR_PATH_BYTE = re.compile(rb"[\w./-]")
+_AROUND_A_CALLEE = frozenset({"parenthesized_expression", "parenthesized_type", "unary_expression"})
 _PARAMETER_NAME_IN_FUNC_TYPE = re.compile(r"(?<=[(,])\s*\w+ +(?=[\w*\[.])")
 
 
@@ -89,7 +91,7 @@ class GoExtractor(GoLiterals):
         module = self.import_module(node, specifier)
         last = _SUFFIX_OF_PATH.sub("", specifier).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
         names = [text_of(alias)] if alias else dict.fromkeys([last, specifier.rpartition("/")[2]])
-        used = [name for name in names if re.search(rb"(?<![\w./-])%s\." % re.escape(name.encode()), self.source)]
+        used = [name for name in names if _is_used_as_qualifier(name.encode(), self.source)]
         if alias and alias.type == "dot":
             self.add_to_search_path(lambda: module)
         elif used:
@@ -195,7 +197,8 @@ class GoExtractor(GoLiterals):
         return self.instance(type_node) or self.assigned_value_expr(value, position, count)
 
     def on_assignment(self, node: Node, _: Captures) -> None:
-        names, right = subnodes(child(node, "left")) if children_of_type(node, ":=") else [], child(node, "right")
+        is_declaration = node.type == "short_var_declaration" or bool(children_of_type(node, ":="))
+        names, right = subnodes(child(node, "left")) if is_declaration else [], child(node, "right")
         for position, name in enumerate(names):
             value_at = self._range_variable_expr if node.type == "range_clause" else self.assigned_value_expr
             self.bind_local(name, partial(value_at, right, position, len(names)), node.end_byte)
@@ -281,15 +284,21 @@ class GoExtractor(GoLiterals):
         return child(self._fragment_trees[-1].root_node, 0) or method
 
     def callee(self, call: Node) -> int:
-        return self.with_type_args(super().callee(call), subnodes(call.child_by_field_name("type_arguments")))
+        row, arguments = self.lower(self.callee_node(call)), call.child_by_field_name("type_arguments")
+        return row if arguments is None else self.with_type_args(row, subnodes(arguments))
 
     def arguments(self, call: Node) -> list[Node]:
         operand = call.child_by_field_name("operand")  # `f[T](x)` is parsed as a conversion.
         return [operand] if operand else super().arguments(call)
 
     def callee_node(self, call: Node) -> Node | None:
-        node = child(call, "function") or child(call, "type")
-        return unwrap(node, ("parenthesized_expression", "parenthesized_type", "unary_expression"), -1)
+        node = call.child_by_field_name("function") or call.child_by_field_name("type")
+        return unwrap(node, _AROUND_A_CALLEE, -1) if node is not None and node.type in _AROUND_A_CALLEE else node
+
+    def receiver_and_name(self, node: Node) -> tuple[Node | None, Node | None]:
+        if node.type == "selector_expression":  # This is by far the commonest, and is worth a faster way.
+            return node.child_by_field_name("operand"), node.child_by_field_name("field")
+        return super().receiver_and_name(node)
 
     def lower_call_expression(self, node: Node) -> int:
         name = self.callee_node(node)
@@ -347,6 +356,14 @@ class GoExtractor(GoLiterals):
     lower_slice_type = lower_array_type = lower_implicit_length_array_type = values.library_type("Slice", "element")
     lower_map_type = values.library_type("Map", "key", "value")
     lower_channel_type = values.library_type("Channel", "value")
+
+
+def _is_used_as_qualifier(name: bytes, source: bytes) -> bool:
+    """A pattern for each name would have to be compiled, and could not skip ahead as `find` does."""
+    start = source.find(name + b".")
+    while start > 0 and _NAME_OR_PATH_BYTE.match(source, start - 1):
+        start = source.find(name + b".", start + 1)
+    return start >= 0
 
 
 def _declared_names(node: Node) -> list[Node]:

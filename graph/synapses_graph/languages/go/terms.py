@@ -42,6 +42,7 @@ class GoTerms(TermReader[GoExtractor]):
         super().__init__(adapter, call_filter)
         adapter.is_outline_built = True
         self._type_by_name: dict[str, Node] = {}
+        self._has_cases = b"case" in self.source
         self._is_web_file = relevance.imports_web_package(self.source)
 
     def run(self, matches: list[Match]) -> tuple[FileTerms | None, list[CallPlace]]:
@@ -193,7 +194,8 @@ class GoTerms(TermReader[GoExtractor]):
         return self.name(name, self.adapter.lower(node))
 
     def read_interpreted_string_literal(self, node: Node) -> int:
-        return self.text(_ESCAPE.sub(r"\1", text_of(node)[1:-1]))
+        text = text_of(node)[1:-1]
+        return self.text(_ESCAPE.sub(r"\1", text) if "\\" in text else text)
 
     def read_raw_string_literal(self, node: Node) -> int:
         return self.text(text_of(node)[1:-1])
@@ -219,7 +221,7 @@ class GoTerms(TermReader[GoExtractor]):
 
     def _in_case(self, call: Node, argument: int) -> int:
         """In `switch route.Method { case "GET": r.GET(route.Path) }`, the call is made only for some of the routes."""
-        case = nth_parent(call, 3)
+        case = nth_parent(call, 3) if self._has_cases else None
         if case is None or case.type != "expression_case" or (subject := child(case.parent, "value")) is None:
             return argument
         return self._builtin("_in_case", argument, *map(self.read, (subject, *subnodes(child(case, "value")))))

@@ -315,7 +315,7 @@ class JavaExtractor(BlockExtractor):
         ]
 
     def callee_node(self, call: Node) -> Node | None:
-        return child(call, "name") or child(call, "type") or child(call, "constructor")
+        return call.child_by_field_name("name") or child(call, "type") or child(call, "constructor")
 
     def callee(self, call: Node) -> int:
         node = self.callee_node(call)
@@ -325,7 +325,7 @@ class JavaExtractor(BlockExtractor):
             return self.this_type()
         if name in ("super", LATE_SUPER):
             return self.super_type()
-        key, receiver = f"{name}()", child(call, "object")
+        key, receiver = f"{name}()", call.child_by_field_name("object")
         return self.table.member(self.lower(receiver), key) if receiver else self.lookup(key)
 
     def lower_method_reference(self, node: Node) -> int:

@@ -26,6 +26,8 @@ _OPTIONS_WITH_NAMES = frozenset(
     b"by distinct select relations attributes exclude fields order group as association path conflictPaths".split()
 )
 _MAY_HAVE_OPTION = re.compile(rb"""\b(?:%s):\s*[\["']""" % b"|".join(sorted(_OPTIONS_WITH_NAMES)))
+# These two rule out a file much faster, as a search can skip from colon to colon.
+_OPTION_VALUE, _OPTION_NAMES = re.compile(rb""":\s*[\["']"""), tuple(_OPTIONS_WITH_NAMES)
 _SPIES = frozenset({b"spyOn", b"stub", b"spy", b"replaceProperty"})
 _ALIAS_METHOD = re.compile(rb"createQueryBuilder|from|addFrom|(?:left|inner)Join\w*|loadRelation\w+")
 _CLAUSE_METHOD = re.compile(rb"(?:and|or|add)?(?i:where|having|select|orderBy|groupBy)|distinctOn")
@@ -43,7 +45,8 @@ class TypeScriptNamedFields(TypeScriptQueries):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._has_query_builder = b"QueryBuilder" in self.source
-        self._has_options = bool(_MAY_HAVE_OPTION.search(self.source))
+        colons = (found.start() for found in _OPTION_VALUE.finditer(self.source))
+        self._has_options = any(self.source.endswith(_OPTION_NAMES, 0, colon) for colon in colons)
         self._has_entities = b"typeorm" in self.source or b"sequelize-typescript" in self.source
         self._aliases: dict[str, list[tuple[int, Scope, LazyExpr]]] = {}  # Each has its symbol, scope and entity.
         self._tables: dict[int, str] = {}  # The key is the ordinal of an entity.

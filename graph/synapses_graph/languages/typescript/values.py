@@ -97,8 +97,8 @@ class TypeScriptValues(BlockExtractor):
     def bound_value(self, scope: Scope, name: str, position: int, *, types_only: bool = False) -> int | None:
         """A variable has its narrowed type if any, else its declared type, else that of anything assigned to it."""
         bindings = scope.bindings[name]
-        if len(bindings) == 1 and (only := bindings[0]).start < 0 and not only.is_local and not types_only:
-            return UNKNOWN if self.table.is_unknown(row := self.bound_expr(only)) else row
+        if len(bindings) == 1:
+            return super().bound_value(scope, name, position, types_only=types_only)
         bindings = [b for b in bindings if b.start <= position <= b.until]
         if types_only or not bindings or not bindings[-1].is_local:
             return super().bound_value(scope, name, position, types_only=types_only) if bindings else None
