@@ -33,7 +33,8 @@ def add_uncommitted_changes(draft: PacketDraft, graph: Graph, request: PacketReq
             draft.focus.append(symbol)
     draft.overflow_counts[CHANGED_SECTION] += len(edited[room:])
 
-    breaks = [item for item in find_breakages(graph, root.name, diff) if draft.is_in_scope(item.user)]
+    old_linker = diff.old_linker(graph, root.name)
+    breaks = [item for item in find_breakages(graph, diff, old_linker) if draft.is_in_scope(item.user)]
     breaks.sort(key=lambda item: (item.is_uncertain, item.confidence))
     for breakage in breaks[:room]:
         section = "callers" if breakage.is_uncertain else "broken"

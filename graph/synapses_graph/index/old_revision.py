@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from synapses_graph.index.build.batch import compress
 from synapses_graph.index.build.joining import project_types
 from synapses_graph.index.build.linking import decode_file_body, edges_of_rows, new_linker, wiring_rows
 from synapses_graph.index.graph import Graph
@@ -51,6 +51,7 @@ class OldRevisionLinker:
             self._old_values_by_key[key].add(value)
         self._old_texts = old_texts
         self._linker = new_linker(self, root_name)
+        self._link = cache(self._link_file)  # A diff asks for the edges and the rows of the same files.
 
     def outline(self, path: str) -> tuple[int, Outline] | None:
         if path not in self._old_facts:
@@ -96,20 +97,20 @@ class OldRevisionLinker:
                 files.append(FileRows(self._old_file_ids[path], path, language.family, is_test, count, rows))
         return files
 
-    def _link(self, path: str) -> tuple[dict[tuple[int, int, int, int], int], list[Row]]:
+    def _link_file(self, path: str) -> tuple[dict[tuple[int, int, int, int], int], list[Row]]:
         """Return a file's edges, and the rows that it gives the join."""
         if path in self._old_facts:
             if (facts := self._old_facts[path]) is None:
                 return {}, []
-            file_id, body, text = self._old_file_ids[path], facts.body, compress(self._old_texts[path].encode())
+            file_id, body, text = self._old_file_ids[path], facts.body, self._old_texts[path]
         else:
             file = self._graph.file(path)
             assert file is not None
-            job = self._stored.link_job(file.file_id)
-            file_id, body, text = file.file_id, decode_file_body(job.body), job.text
+            file_id = file.file_id
+            body, text = decode_file_body(self._stored.link_job(file_id).body), self._graph.text(file_id)
         links, rows = self._linker.link(path, body), list[Row]()
         with suppress(TooComplexError):
-            rows = wiring_rows(self._linker, links, path, body, text, self._graph.wrappers)
+            rows = wiring_rows(self._linker, links, path, body, lambda: text, self._graph.wrappers)
         # An old migration names the fields of its own time, so their removal does not break it.
         by_name = {} if is_migration(path) else edges_of_rows(file_id, rows)
         return by_name | links.edges, [row for row in rows if type(row) is not EdgeRow]

@@ -76,8 +76,9 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     origins += [item.symbol for item in accessors]
     has_diff = request.diff is not None or not impact.requested
     diff = read_symbol_diff(graph, root, request.diff or WORKING, is_selected) if has_diff else SymbolDiff()
-    breaks = find_breakages(graph, root.name, diff)
-    wiring = find_wiring_changes(graph, root.name, diff)
+    old_linker = diff.old_linker(graph, root.name)
+    breaks = find_breakages(graph, diff, old_linker)
+    wiring = find_wiring_changes(graph, diff, old_linker)
     breaks += wiring.breakages
     causes = {id(item.cause) for item in breaks}
     unexported = [item for item in diff.unexported if id(item) in causes]

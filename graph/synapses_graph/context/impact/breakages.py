@@ -11,7 +11,7 @@ from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, 
 from synapses_graph.context.impact.signature_text import statement_lines
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.graph import Graph
-from synapses_graph.index.old_revision import OldRevisionEdge
+from synapses_graph.index.old_revision import OldRevisionEdge, OldRevisionLinker
 from synapses_graph.languages import language_of, module_stem
 from synapses_graph.languages.signatures.compatibility import is_compatible_override
 from synapses_graph.languages.signatures.parameters import DefinitionLike
@@ -33,15 +33,15 @@ class Breakage(Struct):
     is_uncertain: bool = False  # The call is proven, but whether it still fits is not.
 
 
-def find_breakages(graph: Graph, root_name: str, diff: SymbolDiff) -> list[Breakage]:
-    return _BreakageFinder(graph, root_name, diff).run()
+def find_breakages(graph: Graph, diff: SymbolDiff, old_linker: OldRevisionLinker) -> list[Breakage]:
+    return _BreakageFinder(graph, diff, old_linker).run()
 
 
 class _BreakageFinder:
-    def __init__(self, graph: Graph, root_name: str, diff: SymbolDiff) -> None:
+    def __init__(self, graph: Graph, diff: SymbolDiff, old_linker: OldRevisionLinker) -> None:
         self._graph = graph
         self._diff = diff
-        self._old_linker = diff.old_linker(graph, root_name)
+        self._old_linker = old_linker
         self._checker = CallChecker(graph, diff)
         causes = [item for item in diff.symbols if item.change in BREAKING_CHANGES]
         self._causes_by_place = {(cause.path, cause.old_ordinal): cause for cause in causes}

@@ -28,10 +28,10 @@ class WiringChanges(Struct):
     breakages: list[Breakage] = []
 
 
-def find_wiring_changes(graph: Graph, root_name: str, diff: SymbolDiff) -> WiringChanges:
+def find_wiring_changes(graph: Graph, diff: SymbolDiff, old_linker: OldRevisionLinker) -> WiringChanges:
     if not diff.files:
         return WiringChanges()
-    old_linker, files = diff.old_linker(graph, root_name), stored_rows(graph.connection)
+    files = stored_rows(graph.connection)
     old_files = old_linker.wiring_rows(files)
     templates = possible_templates(graph.connection)
     old_templates = old_linker.possible_templates(templates)

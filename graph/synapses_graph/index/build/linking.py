@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from msgspec import DecodeError, Struct, msgpack
@@ -77,7 +77,9 @@ def new_linker(store: FactStore, root_name: str) -> Linker:
     return Linker(store, root_name, dependency_types)
 
 
-def wiring_rows(linker: Linker, links: LinkResult, path: str, body: FileBody, text: bytes, wrappers: str) -> list[Row]:
+def wiring_rows(
+    linker: Linker, links: LinkResult, path: str, body: FileBody, read_text: Callable[[], str], wrappers: str
+) -> list[Row]:
     """Return the wiring of the file that was linked last. What this reads is added to the linker's `reads`."""
     resolver = linker.resolver
     if (file := resolver.loader.load_file(path)) is None:
@@ -88,7 +90,7 @@ def wiring_rows(linker: Linker, links: LinkResult, path: str, body: FileBody, te
         rows += link_written_names(resolver, file, body, links.evaluator, models_for(file.language.family, wrappers))
     if file.language.term_reader:
         rows += link_wiring(resolver, file, body, models_for(file.language.family, wrappers))
-    return list(on_lines_of_words(rows, cache(lambda: zlib.decompress(text).decode().split("\n"))))
+    return list(on_lines_of_words(rows, cache(lambda: read_text().split("\n"))))
 
 
 def edges_of_rows(file_id: int, rows: list[Row]) -> dict[tuple[int, int, int, int], int]:
@@ -105,7 +107,7 @@ def _link_file(linker: Linker, job: LinkJob) -> LinkedFile:
     body, links, rows, problem = decode_file_body(job.body), LinkResult(), list[Row](), None
     try:
         links = linker.link(job.path, body)
-        rows = wiring_rows(linker, links, job.path, body, job.text, job.wrappers)
+        rows = wiring_rows(linker, links, job.path, body, lambda: zlib.decompress(job.text).decode(), job.wrappers)
     except TooComplexError:
         problem = "its routes and requests take too many steps to work out"
     except (sqlite3.Error, DecodeError, MemoryError):
