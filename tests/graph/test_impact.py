@@ -388,3 +388,25 @@ def test_each_change_that_no_test_reaches_is_named(bank):
 def test_an_edit_inside_a_section_of_a_text_is_listed(project, path, text):
     project.load(f"#- {path}\n{text}").commit().write(path, text.replace("old", "new"))
     assert {(each["path"], each["change"]) for each in project.impact().data["changed"]} == {(path, "edited")}
+
+
+def test_a_removed_name_breaks_only_the_import_statement_that_leads_to_its_file(project):
+    project.load("""
+#- tax.ts
+export function vat() {}
+export function rate() {}
+#- other.ts
+export function vat() {}
+#- cart.ts
+import { vat } from "./other";
+import {
+  rate,
+} from "./tax";
+#- till.ts
+import {
+  vat,
+} from "./tax";
+""").commit()
+    project.write("tax.ts", "export function rate() {}\n")
+    broken = project.impact().data["broken"]
+    assert [(item["path"], line["line"]) for item in broken for line in item["lines"]] == [("till.ts", 2)]

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, SymbolUse, needs_argument_check
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, SymbolDiff
-from synapses_graph.context.impact.signature_text import statement_lines
+from synapses_graph.context.impact.imports import import_statement_lines
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.old_revision import OldRevisionEdge, OldRevisionLinker
@@ -18,7 +18,6 @@ from synapses_graph.languages.signatures.parameters import DefinitionLike
 from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, SymbolKind, file_key_range, symbol_key
 from synapses_graph.sources.changes import map_unchanged_lines
 
-_MAX_IMPORT_STATEMENT_LINES = 40
 _ABSTRACT_MARK = re.compile(r"\babstract\b|= 0$")
 _WORD = re.compile(r"[\w$]+")
 
@@ -218,10 +217,8 @@ class _BreakageFinder:
         if not lost or (still_there := self._graph.file(imported)) is None:
             return
         lines = self._graph.lines(file.file_id)
-        span = list(statement_lines(lines, line))
-        if lines[line - 1].lstrip().startswith("}"):
-            span = [*range(max(line - _MAX_IMPORT_STATEMENT_LINES, 1), line), *span]
-        named = {word: number for number in reversed(span) for word in _WORD.findall(lines[number - 1]) if word in lost}
+        span = reversed(import_statement_lines(lines, line))
+        named = {word: number for number in span for word in _WORD.findall(lines[number - 1]) if word in lost}
         for name, number in named.items():
             word = re.compile(rf"(?<![\w.]){re.escape(name)}\b(?![.(])")
             # The imported file may re-export the name from where it has moved to.

@@ -1,9 +1,10 @@
 """Find the lines that import a symbol by its name. An import's edge leads only to the file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from synapses_graph.context.impact.dependents import Dependent
+from synapses_graph.context.impact.signature_text import statement_lines
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, USE_KINDS
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
@@ -16,6 +17,13 @@ _CONTINUES_IMPORT = re.compile(r"[\w\s,]+(?:\)|\};?|\} from .*)?")
 def is_import_line(line: str) -> bool:
     """Judge by its text alone whether a line could be a part of an import statement."""
     return bool(_STARTS_IMPORT.match(line) or _CONTINUES_IMPORT.fullmatch(line))
+
+
+def import_statement_lines(lines: Sequence[str], line: int) -> range:
+    """Return the statement whose edge is on a line. In `} from "./tax"` the names come before that line."""
+    is_closing = lines[line - 1].lstrip().startswith("}")
+    first = next((n for n in range(line - 1, 0, -1) if "{" in lines[n - 1]), line) if is_closing else line
+    return range(first, statement_lines(lines, line).stop)
 
 
 def find_importers(graph: Graph, symbol: Symbol) -> Iterator[Dependent]:
