@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_accessors_use_their_fields_and_have_their_types(check):
     check("""
 #- A.java
@@ -82,3 +85,31 @@ class A { void use(Own own, Mixed mixed) {
   // ^ calls Own.c, Mixed.d
 } }
 """)
+
+
+BOOK = "import lombok.*;\n@Data class Book {\n  String title;\n  int pages;\n}\n"
+SHELF = """
+#- Shelf.java
+class Shelf {
+  String label(Book book) { return book.getTitle(); }
+  void sorted() { sort(Book::getPages); }
+  void grow(Book book) { book.setPages(book.pages + 1); }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("@Data ", "", {"label": "getTitle", "sorted": "getPages", "grow": "setPages"}),
+        ("@Data", "@Getter", {"grow": "setPages"}),
+        ("@Data class Book {", "@Setter class Book { String getTitle() { return title; }", {"sorted": "getPages"}),
+        ("@Data", "@Getter @Setter", {}),
+        ("  String title;\n", "", {"label": "title"}),
+    ],
+)
+def test_a_method_that_is_no_longer_generated_breaks_its_users(project, old, new, expected):
+    project.load(f"#- Book.java\n{BOOK}{SHELF}").commit()
+    project.write("Book.java", BOOK.replace(old, new))
+    broken = {item["id"]: item["why"].partition(" the removed ")[2] for item in project.impact().data["broken"]}
+    assert broken == {f"Shelf.java::Shelf.{user}": f"Book.{member}" for user, member in expected.items()}

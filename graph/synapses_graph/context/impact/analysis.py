@@ -81,8 +81,8 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     wiring = find_wiring_changes(graph, diff, old_linker)
     breaks += wiring.breakages
     causes = {id(item.cause) for item in breaks}
-    unexported = [item for item in diff.unexported if id(item) in causes]
-    impact.changed = sorted(diff.symbols + unexported + wiring.symbols, key=_change_sort_key)
+    still_used = [item for item in (*diff.unexported, *diff.ungenerated) if id(item) in causes]
+    impact.changed = sorted(diff.symbols + still_used + wiring.symbols, key=_change_sort_key)
     origins += _edited_symbols(impact.changed) + [item.user for item in breaks if item.is_base_method]
     reach = DependentFinder(neighbours, list(dict.fromkeys(origins)), request.depth)
     guessed = [_as_dependent(item) for item in breaks if item.confidence is Confidence.POSSIBLE]

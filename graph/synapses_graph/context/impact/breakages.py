@@ -51,6 +51,9 @@ class _BreakageFinder:
         for cause in (*causes, *diff.unexported):
             if cause.old and not cause.symbol and not cause.old.parent:
                 self._removed_by_path[cause.path].setdefault(cause.old.name, cause)
+        self._ungenerated_by_field: dict[tuple[str, int], list[ChangedSymbol]] = defaultdict(list)
+        for cause in diff.ungenerated:
+            self._ungenerated_by_field[cause.path, cause.old_ordinal].append(cause)
         self._old_sites: dict[str, list[SymbolUse]] = defaultdict(list)  # The keys are ids of functions or classes.
         self._breakages: dict[tuple[int, str, str], Breakage] = {}
 
@@ -111,7 +114,7 @@ class _BreakageFinder:
 
     def _files_to_check(self) -> Iterator[Symbol]:
         """Yield only the files that could name a changed symbol or a constructor's class, as linking is costly."""
-        graph, causes = self._graph, [*self._causes_by_place.values(), *self._diff.unexported]
+        graph, causes = self._graph, [*self._causes_by_place.values(), *self._diff.unexported, *self._diff.ungenerated]
         if not causes:
             return
         file_ids = self._old_linker.dependent_files({cause.path for cause in causes})
@@ -147,6 +150,13 @@ class _BreakageFinder:
             if cause := self._causes_by_place.get((edge.target_path, edge.target_ordinal)):
                 site = SymbolUse(user, line, edge.confidence)
                 self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
+            elif members := self._ungenerated_by_field.get((edge.target_path, edge.target_ordinal)):
+                for member in members:
+                    name = member.old.name if member.old else ""
+                    # A written or an inherited method may have taken the generated one's place.
+                    is_replaced = (line, name) in gained or (line, edge.target.name) in gained
+                    if not is_replaced and _names_method(graph.lines(file.file_id)[line - 1], name):
+                        self._add_removed_use(user, line, member, edge.kind, edge.confidence)
             elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
                 words = _WORD.findall(graph.lines(file.file_id)[line - 1]) if self._unexported else ()
                 if lost := next((self._unexported[word] for word in words if word in self._unexported), None):
@@ -224,6 +234,11 @@ class _BreakageFinder:
             # The imported file may re-export the name from where it has moved to.
             if word.search(lines[number - 1]) and not word.search(self._graph.text(still_there.file_id)):
                 self._add_removed_use(file, number, lost[name], EdgeKind.IMPORTS, Confidence.LIKELY)
+
+
+def _names_method(line: str, name: str) -> bool:
+    """A generated method's edge leads to its field, so only the text tells which method a line uses."""
+    return bool(re.search(rf"\b{re.escape(name)}\s*\(|::{re.escape(name)}\b", line))
 
 
 def _old_definition_id(cause: ChangedSymbol) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache, partial
 from pathlib import Path
@@ -68,6 +69,8 @@ class SymbolDiff(Struct):
     files: dict[str, FileChange] = {}
     old_facts: dict[str, FileFacts | None] = {}  # The value is None for a new file.
     unexported: list[ChangedSymbol] = []  # A file no longer exports these names. Most were never imported from it.
+    # These are the generated members that are gone, such as Lombok's getters. Each has the ordinal of its field.
+    ungenerated: list[ChangedSymbol] = []
     uncompared: dict[str, str] = {}  # These files may have changed and could not be compared. The value says why.
 
     def old_linker(self, graph: Graph, root_name: str) -> OldRevisionLinker:
@@ -87,6 +90,8 @@ def read_symbol_diff(graph: Graph, root: Path, written: str, is_selected: PathPr
         if new or (old and not change.new_text):
             diff.files[change.path], diff.old_facts[change.path] = change, old
             diff.symbols += _changed_symbols(graph, change, old, new)
+        if old:
+            diff.ungenerated += _no_longer_generated(change.path, old, new)
         if old and new:
             diff.unexported += _no_longer_exported(change.path, old, new)
     diff.symbols += _changed_prototypes(graph, diff.symbols)
@@ -116,6 +121,21 @@ def _no_longer_exported(path: str, old: FileFacts, new: FileFacts) -> list[Chang
     names = sorted(filter(str.isidentifier, before.keys() - after.keys() - removed))
     placeholders = (Definition(name, name, SymbolKind.VARIABLE, 0, 0, 0, 0, 0, 0, 0) for name in names)
     return [ChangedSymbol(path, ChangeKind.UNEXPORTED, placeholder, 0, None) for placeholder in placeholders]
+
+
+def _no_longer_generated(path: str, old: FileFacts, new: FileFacts | None) -> Iterator[ChangedSymbol]:
+    kept = _generated_members(new) if new else {}
+    for (field, name), ordinal in _generated_members(old).items():
+        if (field, name) not in kept:
+            owner, dot, _ = field.rpartition(".")
+            member = Definition(name, f"{owner}{dot}{name}", SymbolKind.METHOD, 0, 0, 0, 0, 0, 0, 0)
+            yield ChangedSymbol(path, ChangeKind.REMOVED, member, ordinal, None)
+
+
+def _generated_members(facts: FileFacts) -> dict[tuple[str, str], int]:
+    """Map a field's qualified name and the name of a member that stands for it to the field's ordinal."""
+    members = (member for member in facts.outline.hidden_declarations if member.stands_for > 0)
+    return {(facts.definitions[m.stands_for].qualified_name, m.name.removesuffix("()")): m.stands_for for m in members}
 
 
 def _changed_prototypes(graph: Graph, changed: list[ChangedSymbol]) -> list[ChangedSymbol]:
