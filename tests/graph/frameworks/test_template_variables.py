@@ -325,3 +325,24 @@ def test_a_removed_field_breaks_the_templates_that_still_read_it(project):
     project.write("shop/models.py", (project.root / "shop/models.py").read_text().replace("email", "address"))
     broken = project.impact().data["broken"]
     assert [(item["path"], at["line"]) for item in broken for at in item["lines"]] == [("templates/a.html", 1)]
+
+
+def test_a_renamed_field_breaks_no_template_while_its_getter_stays(project):
+    owner = "class Owner {\n  private String phone;\n  public String getPhone() { return phone; }\n}\n"
+    project.load(f"""
+#- src/main/java/Owner.java
+{owner}
+#- src/main/java/Pages.java
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+@Controller class Pages {{
+  @GetMapping("/") String show(Model model) {{ model.addAttribute("owner", new Owner()); return "owner"; }}
+}}
+#- src/main/resources/templates/owner.html
+<td th:text="${{owner.phone}}"></td>
+""").commit()
+    project.write("src/main/java/Owner.java", owner.replace(" phone", " number"))
+    assert project.impact().data["broken"] == []
+    project.write("src/main/java/Owner.java", owner.replace(" phone", " number").replace("Phone", "Number"))
+    assert {item["id"] for item in project.impact().data["broken"]} == {"src/main/resources/templates/owner.html"}

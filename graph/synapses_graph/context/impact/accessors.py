@@ -12,14 +12,17 @@ def find_accessors(graph: Graph, field: Symbol) -> list[Dependent]:
     owner = graph.owner(field) if field.kind is SymbolKind.VARIABLE else None
     if owner is None or owner.kind is SymbolKind.FILE:
         return []
-    names = {prefix + _letters(field.name) for prefix in _ACCESSOR_PREFIXES}
     lines: dict[Symbol, set[int]] = {}
     for edge in graph.edges_to(field.key, EdgeKind.REFERENCES):
         user = graph.symbol(edge.source)
-        if user.kind is SymbolKind.METHOD and _letters(user.name) in names and graph.owner(user) == owner:
+        if user.kind is SymbolKind.METHOD and is_named_after(user.name, field.name) and graph.owner(user) == owner:
             lines.setdefault(user, {user.name_line}).add(edge.line)
     why = f"is an accessor of {field.qualified_name}"
     return [Dependent(user, why, use_lines=sorted(lines[user])) for user in sorted(lines, key=lambda user: user.id)]
+
+
+def is_named_after(method: str, field: str) -> bool:
+    return any(_letters(method) == prefix + _letters(field) for prefix in _ACCESSOR_PREFIXES)
 
 
 def _letters(name: str) -> str:

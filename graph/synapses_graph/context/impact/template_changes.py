@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from synapses_graph.context.impact.accessors import is_named_after
 from synapses_graph.context.impact.breakages import Breakage
 from synapses_graph.context.impact.diff import SymbolDiff
 from synapses_graph.context.neighbours import edge_verb
@@ -28,8 +29,9 @@ def broken_template_reads(
         change = diff.files.get(path)
         line = map_unchanged_lines(change.old_text, graph.text(file.file_id)).get(old_line) if change else old_line
         now = (edge for edge in graph.edges_from(*file_key_range(file.file_id)) if edge.line == line)
-        if line and all(graph.symbol(edge.target).name != member.name for edge in now):  # It may have moved to a base.
-            user, confidence = graph.symbols_at(file.file_id, [line])[0], Confidence(surety)
+        # The member may have moved to a base, and a template reads a renamed field through its getter.
+        if line and not any(is_named_after(graph.symbol(edge.target).name, member.name) for edge in now):
+            confidence = Confidence(surety)
             why = f"{edge_verb(EdgeKind(kind), confidence)} the removed {member.qualified_name}"
-            breakages.setdefault((user.key, why), Breakage(user, cause, why, confidence, set())).lines.add(line)
+            breakages.setdefault((file.key, why), Breakage(file, cause, why, confidence, set())).lines.add(line)
     yield from breakages.values()
