@@ -137,3 +137,59 @@ def test_a_fault_in_reading_one_file_is_reported_and_costs_no_definition(project
     reply = project.load('#- q.py\ndef find(): run("SELECT email FROM users")\n').impact("find").data
     assert [symbol["id"] for symbol in reply["symbols"]] == ["q.py::find"]
     assert "could not be read (ZeroDivisionError)" in reply["unread"][0]["reason"]
+
+
+USER_MODEL = """
+#- models.py
+from sqlalchemy import Column, Integer, String
+from sqlalchemy.orm import DeclarativeBase
+class Base(DeclarativeBase): ...
+class User(Base):
+    __tablename__ = "users"
+    id = Column(Integer)
+    email = Column(String)
+#- q.py
+def by_email(): run("SELECT id FROM users WHERE email = ?")
+#- schema.sql
+CREATE TABLE users (id int, email text);
+CREATE TABLE notes (id int);
+"""
+DROP, ADD = "ALTER TABLE users DROP COLUMN email;", "ALTER TABLE users ADD COLUMN email text;"
+COLUMN_USERS = ["models.py::User.email", "q.py::by_email"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "broken"),
+    [
+        ("migrations/2.sql", DROP, COLUMN_USERS),
+        ("migrations/2.sql", "DROP TABLE users;", ["models.py::User", "q.py::by_email"]),
+        ("schema.sql", "CREATE TABLE users (id int);\nCREATE TABLE notes (id int);", COLUMN_USERS),
+        ("schema.sql", "CREATE TABLE notes (id int);", ["models.py::User", "q.py::by_email"]),
+        ("schema.sql", "-- The models make the tables.", []),
+        ("migrations/2.sql", f"-- +goose Up\n{DROP}\n-- +goose Down\n{ADD}", COLUMN_USERS),
+        ("migrations/2.sql", f"-- migrate:up\n{ADD}\n-- migrate:down\n{DROP}", []),
+        ("migrations/2.py", f"def upgrade():\n  run('{DROP}')\ndef downgrade():\n  run('{ADD}')", COLUMN_USERS),
+        ("migrations/2.down.sql", DROP, []),
+    ],
+)
+def test_what_leaves_the_database_breaks_its_model_and_a_rollback_does_not(project, path, text, broken):
+    project.load(USER_MODEL).commit()
+    project.write(path, f"{text}\n")
+    reply = project.impact().data
+    assert [item["id"] for item in reply["broken"]] == broken
+    removed = [item["id"] for item in reply["changed"] if item["change"] == "removed" and "::users" in item["id"]]
+    assert removed == ([f"{path}::users.email" if broken == COLUMN_USERS else f"{path}::users"] if broken else [])
+
+
+def test_a_column_that_takes_another_spelling_of_its_field_breaks_no_model(project):
+    project.load("""
+#- Owner.java
+import jakarta.persistence.*;
+@Entity @Table(name = "owners") class Owner { @Id int id; String firstName; }
+#- migrations/1.sql
+CREATE TABLE owners (id int, firstName text);
+""").commit()
+    project.write("migrations/2.sql", "ALTER TABLE owners RENAME COLUMN firstName TO first_name;\n")
+    assert project.impact().data["broken"] == []
+    project.write("migrations/2.sql", "ALTER TABLE owners RENAME COLUMN firstName TO given_name;\n")
+    assert [item["id"] for item in project.impact().data["broken"]] == ["Owner.java::Owner.firstName"]

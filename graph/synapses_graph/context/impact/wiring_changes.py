@@ -46,7 +46,18 @@ def find_wiring_changes(graph: Graph, diff: SymbolDiff, old_linker: OldRevisionL
         added = settings.added()
     changes.symbols += edited_settings(graph, diff, added)
     changes.breakages += broken_template_reads(graph, diff, old_linker, old_files, old_templates)
+    changes.breakages = _once_per_line(changes.breakages)
     return changes
+
+
+def _once_per_line(breakages: list[Breakage]) -> list[Breakage]:
+    """A line may reach one name in several ways, such as a setting and its environment variable. Keep the surest."""
+    seen: set[tuple[int, str, int]] = set()
+    for item in sorted(breakages, key=lambda item: (item.is_uncertain, item.confidence)):
+        name = item.cause.old.qualified_name if item.cause.old else item.cause.id
+        item.lines = {line for line in item.lines if (item.user.key, name, line) not in seen}
+        seen.update((item.user.key, name, line) for line in item.lines)
+    return [item for item in breakages if item.lines]
 
 
 def _rows_by_path(files: list[FileRows]) -> dict[str, list[Row]]:
@@ -76,7 +87,7 @@ class _Comparison:
         for file in self._new.files:
             for line, breakage in self._breakages_in(file):
                 breakages.setdefault((breakage.user.key, breakage.why), breakage).lines.add(line)
-        return WiringChanges([*self._removed.values(), *changed], list(breakages.values()))
+        return WiringChanges([*self._removed.values(), *changed], [*self._names.broken_models(), *breakages.values()])
 
     def _description(self, route: RouteEntry) -> tuple[object, ...]:
         return route.name, self._handler_id(route), [step.name for step in route.steps]

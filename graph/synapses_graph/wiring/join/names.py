@@ -42,6 +42,9 @@ class NameTable:
         """Product code does not use what only a test provides."""
         return (provider for provider in self._providers.get(name, ()) if user.is_test or not provider[2])
 
+    def is_provided(self, namespace: str, key: str) -> bool:
+        return (namespace, key) in self._providers
+
     def provided_key(self, file: FileRows, row: UsesRow) -> str:
         """Return the first of a row's keys that has a provider."""
         return next((key for key in row.preferred_keys if any(self._visible((row.namespace, key), file))), row.key)
