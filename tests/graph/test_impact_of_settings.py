@@ -181,3 +181,39 @@ def test_a_settings_file_that_an_edit_makes_invalid_is_named_with_the_line(proje
     project.load(f"#- {path}\nserver:\n  port: 80\n").commit().write(path, "server:\n\tport: 80\n")
     reason = "its keys could not be read: it is not valid YAML near line 2"
     assert project.impact().data["unread"] == [{"path": path, "reason": reason}]
+
+
+def test_a_line_that_names_both_a_setting_and_its_variable_is_listed_once(project):
+    settings = 'import os\nINSTALLED_APPS = []\nSECRET_KEY = ""\n'
+    project.load(f"""
+#- site/settings.py
+{settings}BODY_LIMIT = os.getenv("BODY_LIMIT", "10")
+#- site/views.py
+from django.conf import settings
+def ping(): return settings.BODY_LIMIT
+#- .env.example
+BODY_LIMIT=10
+#- README.md
+Set `BODY_LIMIT` to keep more.
+""").commit()
+    project.write("site/settings.py", settings)
+    reply = project.impact().data
+    assert [item["path"] for item in (*reply["broken"], *reply["callers"])].count("README.md") == 1
+
+
+def test_the_options_of_a_nest_read_are_no_default(project):
+    config = "import { registerAs } from '@nestjs/config';\nexport default registerAs('app', () => ({ %sport: 1 }));\n"
+    project.load(f"""
+#- app.config.ts
+{config % "domain: 'a', "}
+#- mail.ts
+import {{ ConfigService }} from '@nestjs/config';
+export function link(config: ConfigService) {{
+  return config.getOrThrow('app.domain', {{
+    infer: true,
+  }});
+}}
+export function safe(config: ConfigService) {{ return config.get('app.domain', 'b', {{ infer: true }}); }}
+""").commit()
+    project.write("app.config.ts", config % "")
+    assert [item["id"] for item in project.impact().data["broken"]] == ["mail.ts::link"]

@@ -36,7 +36,8 @@ _is_stock_image = re.compile(
     r"(?:^|/)(?:postgres(?:ql)?|postgis|pgvector|timescaledb|mysql|mariadb|mssql|mongo(?:db)?|redis|valkey|memcached"
     r"|rabbitmq|kafka|elasticsearch|opensearch|meilisearch|clickhouse|influxdb|minio|keycloak|grafana)(?:[-:@/]|$)"
 ).search
-_SECOND_ARGUMENT = r"""["'`]\s*,\s*(?:[^)]*\bdefault\s*=|(?![\s)]|\w+\s*=|[\w.]+\.class\b))"""
+# NestJS's `{ infer: true }` is an option, and no default.
+_SECOND_ARGUMENT = r"""["'`]\s*,\s*(?:[^)]*\bdefault\s*=|(?![\s)]|\w+\s*=|[\w.]+\.class\b|\{\s*infer\b))"""
 _ALTERNATIVE = r"""(?:["'`]\s*[)\]])?(?:\s*(?:\?\?|\|\||\?:)(?!\s*throw)|\.(?:unwrap_or|orElse\())|["']\) or\b"""
 
 
