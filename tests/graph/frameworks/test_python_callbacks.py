@@ -395,3 +395,19 @@ def start(queue):
     queue.enqueue(f=sweep)
 """)
     assert edges(app, "calls") == ["tasks.py:6 mail", "tasks.py:7 sweep"]
+
+
+def test_a_diff_that_disconnects_a_receiver_says_so_and_lists_its_senders(project):
+    head, receiver = "from blinker import signal\nsaved = signal('saved')\n", "@saved.connect\ndef index(sender): ...\n"
+    project.load(f"#- events.py\n{head}{receiver}#- views.py\nfrom events import saved\ndef store(): saved.send(1)\n")
+    project.commit()
+    for rest in ("", receiver.partition("\n")[2]):
+        project.write("events.py", head + rest)
+        reply = project.impact().data
+        assert reply["remarks"][0].startswith("index is no longer called by ")
+        assert [(item["id"], item["why"]) for item in reply["callers"]] == [
+            ("views.py::store", "no longer reaches index")
+        ]
+        assert reply["broken"] == []
+    project.write("events.py", head + receiver.replace("index", "reindex"))
+    assert "no longer" not in project.impact().markdown

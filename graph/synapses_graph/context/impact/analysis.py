@@ -12,6 +12,7 @@ from synapses_graph.context.impact.breakages import Breakage, find_breakages
 from synapses_graph.context.impact.dependents import Dependent, DependentFinder
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
 from synapses_graph.context.impact.imports import find_importers
+from synapses_graph.context.impact.lost_entry_points import EntryPoint
 from synapses_graph.context.impact.mentions import MentionList, find_mentions
 from synapses_graph.context.impact.sought_names import Form, sought_names_for, sought_names_for_diff
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
@@ -105,6 +106,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     )
     if has_diff and not impact.changed:
         impact.remarks.append("The diff changes no indexed file.")
+    impact.remarks += _lost_entry_point_remarks(wiring.lost_entry_points)
     _add_remarks(neighbours, impact, reach)
     impact.callers += _recursive_calls(graph, impact.requested)
     impact.tests = impact.tests or reach.importing_tests()
@@ -236,6 +238,12 @@ def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: DependentFi
     indirect = [replace(test, distance=test.distance + 1) for test in DependentFinder(reach.neighbours, users, 1).tests]
     tests += _not_yet_listed(indirect, tests)
     return tests
+
+
+def _lost_entry_point_remarks(lost: list[EntryPoint]) -> list[str]:
+    remarks = [f"{item.name} is no longer called by {item.caller}." for item in lost[:_MAX_REMARKS_PER_KIND]]
+    more = len(lost) - len(remarks)
+    return [*remarks, f"A framework no longer calls {count_noun(more, 'more symbol')}."] if more else remarks
 
 
 def _add_remarks(neighbours: NeighbourFinder, impact: Impact, reach: DependentFinder) -> None:

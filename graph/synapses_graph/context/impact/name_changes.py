@@ -64,8 +64,8 @@ class NameChanges:
                     yield Breakage(user, cause, why, Confidence.LIKELY, {user.name_line})
 
     def breakage_of(self, file: FileRows, row: UsesRow, before: Targets, after: Targets) -> Breakage | None:
-        """An event needs no receiver, and an old migration runs on the schema of its own time."""
-        if not before or row.reaches_all or is_migration(file.path):
+        """An old migration runs on the schema of its own time."""
+        if not before or is_migration(file.path):
             return None
         name = (row.namespace, self._new.name_table.provided_key(file, row))
         if after and (cause := self._dropped.get(name)):

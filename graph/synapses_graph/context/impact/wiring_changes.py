@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from synapses_graph.context.impact.breakages import Breakage
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, removal_of
+from synapses_graph.context.impact.lost_entry_points import EntryPoint, lost_entry_points
 from synapses_graph.context.impact.name_changes import NameChanges
 from synapses_graph.context.impact.setting_changes import SettingComparison, edited_settings
 from synapses_graph.context.impact.template_changes import broken_template_reads
@@ -26,6 +27,7 @@ _RouteName = tuple[str, str]  # These are the file, and the method with the patt
 class WiringChanges(Struct):
     symbols: list[ChangedSymbol] = []
     breakages: list[Breakage] = []
+    lost_entry_points: list[EntryPoint] = []
 
 
 def find_wiring_changes(graph: Graph, diff: SymbolDiff, old_linker: OldRevisionLinker) -> WiringChanges:
@@ -73,6 +75,7 @@ class _Comparison:
         self._old_routes = {route.key: route for route in old.routes}
         self._new_routes = {route.key: route for route in new.routes}
         self._removed: dict[_RouteName, ChangedSymbol] = {}
+        self._lost_entry_points = lost_entry_points(old_linker, old.files, new.files)
 
     def run(self) -> WiringChanges:
         before, after = ({_name_of(route): route for route in joiner.routes} for joiner in (self._old, self._new))
@@ -87,7 +90,8 @@ class _Comparison:
         for file in self._new.files:
             for line, breakage in self._breakages_in(file):
                 breakages.setdefault((breakage.user.key, breakage.why), breakage).lines.add(line)
-        return WiringChanges([*self._removed.values(), *changed], [*self._names.broken_models(), *breakages.values()])
+        broken = [*self._names.broken_models(), *breakages.values()]
+        return WiringChanges([*self._removed.values(), *changed], broken, sorted(self._lost_entry_points.values()))
 
     def _description(self, route: RouteEntry) -> tuple[object, ...]:
         return route.name, self._handler_id(route), [step.name for step in route.steps]
@@ -101,13 +105,23 @@ class _Comparison:
     def _breakages_in(self, file: FileRows) -> Iterator[tuple[int, Breakage]]:
         """Look up each use, as it is written now, in both the old wiring and the new."""
         for (row, kind, before), (_, _, after) in zip(self._old.uses(file), self._new.uses(file), strict=True):
-            if type(row) is UsesRow:
+            if type(row) is UsesRow and row.reaches_all:
+                yield from ((row.line, sender) for sender in self._lost_receivers(file, row, before))
+            elif type(row) is UsesRow:
                 if breakage := self._names.breakage_of(file, row, before, after):
                     yield row.line, breakage
             elif before and (lost := self._loss(row, before, after)):
                 confidence = min(confidence for _, confidence in before)
                 user = self._graph.symbol(symbol_key(file.file_id, row.owner))
                 yield row.line, Breakage(user, lost[0], f"{edge_verb(kind, confidence)} {lost[1]}", confidence, set())
+
+    def _lost_receivers(self, file: FileRows, row: UsesRow, before: Targets) -> Iterator[Breakage]:
+        """An event needs no receiver, so its sender is to be checked and is not broken."""
+        for key, confidence in before:
+            if lost := self._lost_entry_points.get(key):
+                user = self._graph.symbol(symbol_key(file.file_id, row.owner))
+                cause, why = removal_of(lost.path, lost.name, SymbolKind.FUNCTION), f"no longer reaches {lost.name}"
+                yield Breakage(user, cause, why, confidence, set(), is_uncertain=True)
 
     def _loss(self, row: Row, before: Targets, after: Targets) -> tuple[ChangedSymbol, str] | None:
         """Return the removal that breaks a use, and the words for what it used."""
