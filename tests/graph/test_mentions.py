@@ -121,3 +121,22 @@ def test_a_common_attribute_is_narrowed_by_its_class(project):
     project.load(SHOP + "#- a.html\n" + "nickname\n" * 40 + "#- b.html\n{{ customer.nickname }}\n").commit()
     project.write("shop/models.py", (project.root / "shop/models.py").read_text().replace("nickname", "alias"))
     assert places(project.impact()) == ["b.html:1", "shop/views.py:7"]
+
+
+def test_documentation_and_migrations_come_after_code(project):
+    reply = project.load("""
+#- models.py
+class Check:
+    manual_resume = False
+#- docs/api.html
+<dt>Check.manual_resume</dt>
+#- migrations/0001.py
+add("Check", "manual_resume")
+#- views.py
+KEYS = ["manual_resume"]
+""").impact("Check.manual_resume")
+    assert [mention["path"] for mention in reply.data["mentions"]] == [
+        "views.py",
+        "docs/api.html",
+        "migrations/0001.py",
+    ]

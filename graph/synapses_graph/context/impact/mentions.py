@@ -12,6 +12,7 @@ from synapses_graph.context.impact.sought_names import Form, SoughtName
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json
+from synapses_graph.wiring.tables import is_migration
 
 # With more mentions than this, a name of one word or of several is listed only near the name of its owner.
 _MAX_WORD_MENTIONS, _MAX_PHRASE_MENTIONS = 25, 250
@@ -70,11 +71,17 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
                 if form is not Form.RESPELT:
                     mentions.unlisted[name] = mentions.unlisted.get(name, 0) + 1
             elif not file.is_local(text, line):
-                order = (not name.is_breaking, file.is_prose(line), file.is_test, proximity, file.path, line)
+                order = (not name.is_breaking, _is_last(file, line), file.is_test, proximity, file.path, line)
                 ranked.append((order, Mention(file.path, line, file.snippet_around(text, line), name)))
     by_line = {(item.path, item.line): item for _, item in sorted(ranked, key=lambda pair: pair[0])}
     mentions.listed = list(by_line.values())
     return mentions
+
+
+def _is_last(file: SearchedFile, line: int) -> bool:
+    """Prose, the generated pages of documentation and old migrations keep working with a name that is gone."""
+    is_page = not file.is_code and not {"doc", "docs"}.isdisjoint(file.path.split("/"))
+    return file.is_prose(line) or is_page or is_migration(file.path)
 
 
 def _find_occurrences(graph: Graph, names: Mapping[str, object]) -> Iterator[tuple[SearchedFile, int, str]]:
