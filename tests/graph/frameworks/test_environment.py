@@ -266,3 +266,21 @@ from django.conf import settings
 a = settings.LIMIT
 """)
     assert places(app, "LIMIT") == ["shared/views.py:2"]
+
+
+def test_the_pages_that_a_generator_built_do_not_describe_a_variable(wire):
+    app = wire("""
+#- .env.example
+DB_URL=
+#- docs/install.rst
+Set DB_URL.
+#- docs/written.html
+<p>Set DB_URL.</p>
+#- docs/en/_sources/install.rst.txt
+Set DB_URL.
+#- docs/en/install.html
+<!-- Generated with Sphinx 8 --><p>Set DB_URL.</p>
+#- docs/site/index.html
+<meta name="generator" content="mkdocs-1.6"><p>Set DB_URL.</p>
+""")
+    assert places(app, "DB_URL") == ["docs/install.rst:1?", "docs/written.html:1?"]

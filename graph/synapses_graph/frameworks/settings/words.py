@@ -15,6 +15,12 @@ _is_configuration = re.compile(
 ).search
 # These say what a name once was, so a rename leaves them as they are.
 _is_history = re.compile(r"(?i)(?:^|/)(?:change(?:log|s)|history|news|release(?:s|.?notes)|versioned_docs)\b").search
+# A site's generator writes these from other documents, so nobody edits them.
+_is_copy_of_source = re.compile(r"(?:^|/)_sources/.*\.txt$").search
+_has_mark_of_generator = re.compile(
+    r"""(?i)<meta\s+name=["']?generator\b|<!--\s*generated (?:by|with)\b|\bdata-content_root=|_static/pygments\.css"""
+).search
+_MAX_HEAD_CHARS = 5000
 # Markdown may escape an underscore. Two underscores separate the parts of a key, in any case.
 _WORD = r"[A-Z](?<!\\f.)(?:[A-Z0-9]+(?:\\?_\w*+)*+(?![A-Za-z0-9])|[a-zA-Z0-9]*__\w+|_\w+)"
 _is_word_start = re.compile(r"(?:^|[^\w]|\\f[BI]|-[De])$").search
@@ -31,7 +37,9 @@ def _scan(file: ScannedFile) -> None:
         _add_remarks_in_code(file)
     if not (is_prose or is_script or (file.family == "text" and _is_configuration(file.name))):
         return
-    if _is_history(file.path):
+    if _is_history(file.path) or _is_copy_of_source(file.path):
+        return
+    if is_page and _has_mark_of_generator(file.text, 0, _MAX_HEAD_CHARS):
         return
     seen = {(row.line, row.key) for row in file.rows if type(row) is SettingRow}
     own = {found[1] for found in file.find(r"^\s*(?:local |readonly )?([A-Z]+)=(?!.*\$\{?\1\b)")} if is_script else ()
