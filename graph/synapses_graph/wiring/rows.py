@@ -106,6 +106,7 @@ class ProvidesRow(_Row, frozen=True):
     namespace: str
     key: str
     symbol: int | None = None  # This is a symbol's key. With None, it is the row's owner.
+    is_guess: bool = False  # It counts only if nothing else provides the name, and its edges are at best likely.
 
 
 class UsesRow(_Row, frozen=True):

@@ -11,6 +11,12 @@ COLUMNS: Final = "column"
 _MIGRATION_PATH = re.compile(
     r"(?i)(?:^|/)(?:[\w.-]*migrations?|migrate|alembic|changelogs?|drizzle)(?:/|\.(?:go|sql)$)"
 )
+_ROLE_OF_CLASS = re.compile(r"(?<=[a-z\d])(?:DTO|Dto|(?:View)?Model|Entity|Record|Row)$")
+
+
+def without_role(class_name: str) -> str:
+    """Return what a class such as `OrderDTO` or `OrderRow` stands for, which its table is named after."""
+    return _ROLE_OF_CLASS.sub("", class_name)
 
 
 def is_migration(path: str) -> bool:
@@ -27,8 +33,8 @@ def provides_table(table: str, model: int) -> ProvidesRow:
     return ProvidesRow(TABLES, table_key(table), model)
 
 
-def provides_column(table: str, column: str, field: int) -> ProvidesRow:
-    return ProvidesRow(COLUMNS, table_key(table, column), field)
+def provides_column(table: str, column: str, field: int, *, is_guess: bool = False) -> ProvidesRow:
+    return ProvidesRow(COLUMNS, table_key(table, column), field, is_guess)
 
 
 def uses_table(table: str, confidence: Confidence = Confidence.EXACT) -> UsesRow:

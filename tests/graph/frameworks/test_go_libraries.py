@@ -85,6 +85,27 @@ func use(db *sqlx.DB, reports []Report, user User) {
     assert app.uses(".Count") == ["a.go:6 -> a.go::Report.Count"]
 
 
+def test_a_table_may_have_a_structs_name_in_the_singular_or_without_its_role(wire):
+    app = wire("""
+#- models/user.go
+package models
+type User struct { Name string `db:"name"` }
+#- a.go
+package p
+type UserRow struct { Name string `db:"name"` }
+type NoteDTO struct { Body string `db:"body"` }
+type Tag struct { Label string `db:"label"` }
+func (Tag) TableName() string { return "labels" }
+var users = "SELECT name FROM users"
+var note = "SELECT body FROM note"
+var notes = "SELECT body FROM notes"
+var tag = "SELECT label FROM tag"
+""")
+    assert app.uses(".Name") == ["a.go:6 -> models/user.go::User.Name"]
+    assert app.uses(".Body") == [f"a.go:{line} -> a.go::NoteDTO.Body (likely)" for line in (7, 8)]
+    assert app.uses(".Label") == []
+
+
 def test_a_task_or_message_reaches_its_handlers(wire):
     app = wire("""
 #- names.go

@@ -40,7 +40,10 @@ def snake_case(name: str) -> str:
 
 
 def default_table(struct: DeclarationRef) -> str:
-    name = snake_case(struct.declaration.name)
+    return plural_of(snake_case(struct.declaration.name))
+
+
+def plural_of(name: str) -> str:
     return next((ending.sub(plural, name, 1) for ending, plural in _PLURALS if ending.search(name)), name + "s")
 
 

@@ -15,7 +15,7 @@ from synapses_graph.resolve.values import ExternalValue
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import EdgeRow, Row
 from synapses_graph.wiring.source_file import SourceFile
-from synapses_graph.wiring.tables import provides_column
+from synapses_graph.wiring.tables import provides_column, without_role
 from synapses_graph.wiring.written_names import NameUse
 
 _PACKAGE = "github.com/jmoiron/sqlx."
@@ -23,8 +23,14 @@ _NAMED_PARAMETER = re.compile(r"(?<![:\w]):(\w+)")
 
 
 def _column_rows(resolver: Resolver, struct: DeclarationRef, field: DeclarationRef, column: str) -> list[Row]:
-    table = structs.declared_table(resolver, struct) or structs.default_table(struct)
-    return [provides_column(table, column, field.symbol_key)] if field.symbol_key and column.isidentifier() else []
+    if not (field.symbol_key and column.isidentifier()):
+        return []
+    if declared := structs.declared_table(resolver, struct):
+        return [provides_column(declared, column, field.symbol_key)]
+    # These libraries have no rule for a table's name, so projects also use the singular.
+    usual, noun = structs.default_table(struct), structs.snake_case(without_role(struct.declaration.name))
+    tables = dict.fromkeys((usual, noun, structs.plural_of(noun)))
+    return [provides_column(table, column, field.symbol_key, is_guess=table != usual) for table in tables]
 
 
 def _provide_tagged_columns(file: SourceFile) -> None:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.model import Confidence, symbol_key
 from synapses_graph.wiring.rows import DeclaresRow, FileRows, ProvidesRow, UsesRow
@@ -21,13 +23,17 @@ class NameTable:
         self._declared: dict[tuple[str, str, str], int] = {}
         self._symbol_rows: set[int] = set()
         declarations: dict[tuple[str, str, str], list[tuple[FileRows, DeclaresRow]]] = defaultdict(list)
+        guesses: dict[tuple[str, str], list[_Provider]] = defaultdict(list)
         for file in files:
             for row in file.rows:
                 if type(row) is ProvidesRow:
                     key = symbol_key(file.file_id, row.owner) if row.symbol is None else row.symbol
-                    self._providers[row.namespace, row.key].append((file.path, key, file.is_test))
+                    providers = guesses if row.is_guess else self._providers
+                    providers[row.namespace, row.key].append((file.path, key, file.is_test))
                 elif type(row) is DeclaresRow:
                     declarations[row.namespace, row.key, row.scope].append((file, row))
+        self._guessed = guesses.keys() - self._providers.keys()
+        self._providers.update((name, guesses[name]) for name in self._guessed)
         best = [min(places, key=_preference) for places in declarations.values() if not self._is_in_code(*places[0])]
         for file, row in sorted(best, key=lambda place: (place[0].path, place[1].line, place[1].key)):
             if (added := add_symbol(file, row)) is not None:
@@ -57,6 +63,8 @@ class NameTable:
     def targets(self, file: FileRows, row: UsesRow) -> Targets:
         providers = self.providers(file, row)
         keys = list(dict.fromkeys(key for _, key in providers))  # Several files may say that one symbol provides it.
+        if self._guessed and (row.namespace, self.provided_key(file, row)) in self._guessed:
+            row = replace(row, confidence=max(row.confidence, Confidence.LIKELY))
         if row.reaches_all or len(keys) < 2:
             return [(key, row.confidence) for key in keys[:_MAX_RECEIVERS]]
         nearest = max(path_proximity(path, file.path) for path, _ in providers)
