@@ -152,3 +152,76 @@ def other(settings): return settings.PAGE_SIZE
     assert [item["why"].split()[0] for item in reply["broken"] + reply["callers"] if item["path"] == "run.sh"] == [
         "describes"
     ]
+
+
+def test_an_overload_that_calls_another_has_that_line(project):
+    reply = project.load("""
+#- Session.java
+class Session {
+    int user() {
+        return user(1);
+    }
+    int user(int id) { return id; }
+}
+""").impact("Session.user")
+    assert lines(reply, "callers") == ["Session.java:3"]
+
+
+def test_a_call_of_several_lines_has_the_line_of_its_handler_or_its_url(project):
+    project.load("""
+#- views.py
+def token(request): ...
+#- urls.py
+from django.urls import path
+import views
+urlpatterns = [
+    path(
+        "auth/token",
+        views.token,
+    ),
+]
+#- test_token.py
+def test_token(client):
+    client.post(
+        "/auth/token",
+    )
+    client.get("/auth/token")
+    print("/auth/token")
+""")
+    assert lines(project.impact("views.token"), "callers") == ["urls.py:4", "urls.py:6"]
+    reply = project.impact("/auth/token")
+    assert lines(reply, "tests") == ["test_token.py:2", "test_token.py:3", "test_token.py:5"]
+    assert mentions(reply) == ["test_token.py:6", "urls.py:5"]
+
+
+def test_a_route_is_mentioned_without_the_base_of_its_api_and_as_a_relative_url(project):
+    project.load("""
+#- app.py
+from flask import Flask
+app = Flask(__name__)
+@app.post("/api/v1/auth/login")
+def enter(): ...
+@app.get("/basePath")
+def base(): ...
+#- notes.yml
+- /auth/login
+- /admin/auth/login
+- /login
+- load("basePath")
+- the basePath
+""")
+    assert mentions(project.impact("POST /api/v1/auth/login")) == ["notes.yml:1"]
+    assert mentions(project.impact("GET /basePath")) == ["notes.yml:4"]
+
+
+def test_a_common_column_is_mentioned_beside_what_its_class_stands_for(project):
+    reply = project.load("""
+#- a.go
+package p
+type NoteDTO struct { Modified string }
+func notes() string { return " ORDER BY note.modified" }
+#- b.go
+package p
+func files() string { return " ORDER BY modified" }
+""").impact("NoteDTO.Modified")
+    assert mentions(reply) == ["a.go:3"]

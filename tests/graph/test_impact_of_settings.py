@@ -217,3 +217,26 @@ export function safe(config: ConfigService) {{ return config.get('app.domain', '
 """).commit()
     project.write("app.config.ts", config % "")
     assert [item["id"] for item in project.impact().data["broken"]] == ["mail.ts::link"]
+
+
+def test_a_key_is_found_beside_code_of_its_name_and_by_its_line_and_its_id(project):
+    project.load("""
+#- appsettings.json
+{
+  "Editor": "html",
+  "Theme": "dark"
+}
+#- Page.cs
+class Page { string Kind(IConfiguration configuration) => configuration["Editor"]; }
+#- widgets.js
+export function Editor() {}
+export function Theme() {}
+""")
+    key = "appsettings.json::Editor"
+    for query, expected in {
+        "Editor": ["widgets.js::Editor", key],
+        "Theme": ["widgets.js::Theme"],
+        "appsettings.json:2": [key],
+        key: [key],
+    }.items():
+        assert [symbol["id"] for symbol in project.impact(query).data["symbols"]] == expected

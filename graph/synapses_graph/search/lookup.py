@@ -11,7 +11,7 @@ from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.fulltext.words import fold_text
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import has_routes
-from synapses_graph.languages import FOLDER_MODULE_STEMS, language_of, module_stem
+from synapses_graph.languages import FOLDER_MODULE_STEMS, is_code, language_of, module_stem
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 from synapses_graph.search.urls import find_routes
 
@@ -73,17 +73,26 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     if separator and (files := _find_files(graph, root, path)):
         in_files = [symbol for file in files for symbol in graph.symbols_of_file(file.file_id, with_joined=True)]
         exact = [symbol for symbol in in_files if symbol.qualified_name + symbol.id_suffix == name]
+        # A section of a settings file is named after its first key, and so has that key's id.
+        exact = [symbol for symbol in exact if symbol.kind is not SymbolKind.SECTION] or exact
         symbols = exact or _find_by_name(graph, name, in_files)
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
         line = int(location[2])
         if len(files) == 1 and not 1 <= line <= files[0].end_line:
             raise SynapsesError(f"{files[0].path} has {files[0].end_line} lines, so there is no line {line}")
-        symbols = [graph.symbols_at(file.file_id, [line])[0] for file in files if 1 <= line <= file.end_line]
+        symbols = [_symbol_on_line(graph, file, line) for file in files if 1 <= line <= file.end_line]
     else:
         symbols = _find_files(graph, root, query) or _settings_with_key(graph, query)
         symbols = symbols or _find_by_name(graph, query.replace("::", "."))
         symbols = symbols or graph.symbols(find_module_file_keys(graph, [query])) or _find_routes(graph, query)
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
+
+
+def _symbol_on_line(graph: Graph, file: Symbol, line: int) -> Symbol:
+    """Outside code, a line that defines one key or column means that, and not the section of text around it."""
+    symbols = [] if is_code(file.path) else graph.symbols_of_file(file.file_id, with_joined=True)
+    defined = [s for s in symbols if s.name_line == line and s.kind in (SymbolKind.SETTING, SymbolKind.COLUMN)]
+    return defined[0] if len(defined) == 1 else graph.symbols_at(file.file_id, [line])[0]
 
 
 def _settings_with_key(graph: Graph, query: str) -> list[Symbol]:

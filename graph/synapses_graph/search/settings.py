@@ -3,6 +3,7 @@
 import re
 
 from synapses_graph.index.graph import Graph
+from synapses_graph.languages import is_code
 from synapses_graph.languages.text.locales import is_base_locale
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 
@@ -54,6 +55,12 @@ def users_of_setting(graph: Graph, setting: Symbol) -> list[tuple[Symbol, int]]:
     """Return each symbol of the product that uses a setting, with the line."""
     users = [(graph.symbol(edge.source), edge.line) for edge in graph.edges_to(setting.key, EdgeKind.REFERENCES)]
     return sorted((user for user in users if not user[0].is_test), key=lambda user: (user[0].id, user[1]))
+
+
+def keys_read_as(graph: Graph, name: str) -> list[Symbol]:
+    """Return the keys of this name that code reads, which a lookup drops if code has the name too."""
+    keys = (s for s in graph.symbols_named(name) if s.kind is SymbolKind.SETTING and not (s.doc or s.is_test))
+    return [key for key in keys if any(is_code(user.path) for user, _ in users_of_setting(graph, key))]
 
 
 def settings_read_into(graph: Graph, symbol: Symbol) -> list[Symbol]:

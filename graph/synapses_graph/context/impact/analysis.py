@@ -14,6 +14,7 @@ from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, Symbol
 from synapses_graph.context.impact.imports import find_importers
 from synapses_graph.context.impact.lost_entry_points import EntryPoint
 from synapses_graph.context.impact.mentions import MentionList, find_mentions
+from synapses_graph.context.impact.route_lines import add_later_lines_of_calls
 from synapses_graph.context.impact.sought_names import Form, sought_names_for, sought_names_for_diff
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
@@ -27,7 +28,7 @@ from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, JOINED_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
 from synapses_graph.search import lookup
-from synapses_graph.search.settings import fields_bound_to, keys_in_section, settings_read_into
+from synapses_graph.search.settings import fields_bound_to, keys_in_section, keys_read_as, settings_read_into
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
 from synapses_graph.sources.text import BINARY_REASON
@@ -94,6 +95,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact.possible_callers = guessed + _not_yet_listed(reach.possible_callers, guessed + impact.broken)
     impact.are_callee_names_rare = all(neighbours.has_a_rare_name(s) for s in origins if s.kind in CALLABLE_KINDS)
     impact.overrides, impact.tests = reach.overrides, _tests_to_run(impact, uncertain, reach)
+    impact.callers += _calls_among(neighbours, impact.requested)
     _add_lines_to_rename(graph, impact, reach)
     named = [*impact.requested, *(item.symbol for item in accessors)]
     names = [*(name for s in named for name in sought_names_for(s.path, s)), *sought_names_for_diff(diff)]
@@ -127,6 +129,7 @@ def _add_lines_to_rename(graph: Graph, impact: Impact, reach: DependentFinder) -
     for item in [*reach.direct_test_users, *(item for item in importers if item.symbol.is_test)]:
         if lines := [line for line in item.use_lines if (item.symbol.key, line) not in shown]:
             impact.test_users.append(replace(item, use_lines=lines))
+    add_later_lines_of_calls(graph, impact.requested, [*impact.callers, *impact.tests, *impact.test_users])
 
 
 def _recursive_calls(graph: Graph, requested: list[Symbol]) -> Iterator[Dependent]:
@@ -136,6 +139,15 @@ def _recursive_calls(graph: Graph, requested: list[Symbol]) -> Iterator[Dependen
             e.line for e in calls if e.source == symbol.key or graph.symbol(e.source).outermost_key == symbol.key
         }:
             yield Dependent(symbol, "calls itself", use_lines=sorted(lines))
+
+
+def _calls_among(neighbours: NeighbourFinder, requested: list[Symbol]) -> Iterator[Dependent]:
+    """One overload often calls another, and the search for callers leaves out all that was asked about."""
+    keys = {symbol.key for symbol in requested}
+    for symbol in (symbol for symbol in requested if symbol.kind in CALLABLE_KINDS):
+        for caller in neighbours.inward(symbol, EdgeKind.CALLS):
+            if caller.symbol.outermost_key in keys and caller.symbol.outermost_key != symbol.outermost_key:
+                yield Dependent(caller.symbol, caller.why, 1, caller.confidence, caller.use_lines)
 
 
 def _already_reported_lines(impact: Impact) -> set[tuple[str, int]]:
@@ -178,6 +190,7 @@ def _requested_symbols(graph: Graph, root: Path, request: ImpactRequest) -> list
     for written in request.symbols:
         look_up = _files_under if _is_folder(graph, root, written) else lookup.find_symbols
         symbols += lookup.without_tests_and_locals(look_up(graph, root, written))
+        symbols += keys_read_as(graph, written)
     symbols += [other for s in symbols for other in (*settings_read_into(graph, s), *fields_bound_to(graph, s))]
     return list(dict.fromkeys(symbols + [file for path in request.files for file in _files_under(graph, root, path)]))
 

@@ -9,6 +9,7 @@ from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, Symbol, symbol_key
+from synapses_graph.wiring.tables import without_role
 
 PROSE_EXTENSIONS = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _COMMENT_START = re.compile(r"\s*(?:#|//|/?\*|--|<!--)")
@@ -100,7 +101,8 @@ class OwnerNameMatcher:
     """Finds the classes or modules that own a name, in any spelling: `OrderLine`, `order_line` or `order-lines`."""
 
     def __init__(self, owners: Collection[str], name: str) -> None:
-        spellings = {"[_-]?".join(map(re.escape, split_identifier(owner))) for owner in owners} - {""}
+        nouns = {*owners, *map(without_role, owners)}
+        spellings = {"[_-]?".join(map(re.escape, split_identifier(noun))) for noun in nouns} - {""}
         alternatives = "|".join(sorted(spellings)) or "(?!)"  # With no owner, nothing matches.
         word = rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:{alternatives})s?)(?![a-z])"
         self._any_spelling = re.compile(word)

@@ -16,6 +16,7 @@ from synapses_graph.languages.signatures.parameters import DefinitionLike
 from synapses_graph.model import SymbolKind
 
 _ROUTE_PARAMETER = re.compile(r"[^/]*[<{(:*\[$].*?(?:[>})\]](?=/|$)|(?=/|$))")
+_API_BASE = re.compile(r"(?:/(?:api|rest|v\d+))++(?=/\w)")
 
 
 class Form(IntEnum):
@@ -66,13 +67,22 @@ def _other_spellings(name: str) -> list[str]:
 
 
 def _sought_url(route: str, is_gone: bool) -> list[SoughtName]:
-    """Seek the longest word of a route's path, where the whole path stands around it."""
-    pieces = _ROUTE_PARAMETER.split(route.partition(" ")[2].removesuffix("/"))
-    word = max(re.findall(r"[^\W_]+(?:_[^\W_]+)*", " ".join(pieces)), key=len, default="")
-    pattern = "[^/]{1,40}".join(map(re.escape, pieces))
+    """Seek the longest word of a route's path, where the whole path, or all of it after the API's base, is around."""
+    path = route.partition(" ")[2].removesuffix("/")
+    pieces = _ROUTE_PARAMETER.split(path)
+    # A client or an OpenAPI document states the base once, and the rest of the path in each place.
+    base = _API_BASE.match(pieces[0])
+    own = [pieces[0][base.end() :], *pieces[1:]] if base else pieces
+    word = max(re.findall(r"[^\W_]+(?:_[^\W_]+)*", " ".join(own)), key=len, default="")
+    whole, rest = ("[^/]{1,40}".join(map(re.escape, parts)) for parts in (pieces, own))
     # Several segments may follow a base URL that ends with the slash, while one alone would match any word.
-    pattern = rf"(?<![\w-]){pattern[1:]}" if "/" in pattern[1:] else pattern
-    return [SoughtName(word, "", is_gone, Form.URL, url_pattern=rf"{pattern}/?(?![\w/-]|\.\w)")] if word else []
+    patterns = [rf"(?<![\w-]){whole[1:]}" if "/" in whole[1:] else whole]
+    if base and path.count("/", base.end()) > 1:
+        patterns.append(rf"(?<![\w/-]){rest}")
+    if path[1:] == word and len(split_identifier(word)) > 1:
+        patterns.append(rf"""(?<=["'`]){word}(?=["'`?])""")
+    pattern = rf"(?:{'|'.join(patterns)})/?(?![\w/-]|\.\w)"
+    return [SoughtName(word, "", is_gone, Form.URL, url_pattern=pattern)] if word else []
 
 
 def sought_names_for_diff(diff: SymbolDiff) -> Iterator[SoughtName]:
