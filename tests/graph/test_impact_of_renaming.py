@@ -209,6 +209,7 @@ def base(): ...
 - /login
 - load("basePath")
 - the basePath
+- /auth/login/{provider}
 """)
     assert mentions(project.impact("POST /api/v1/auth/login")) == ["notes.yml:1"]
     assert mentions(project.impact("GET /basePath")) == ["notes.yml:4"]

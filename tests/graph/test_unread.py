@@ -120,3 +120,17 @@ def test_code_behind_a_link_out_of_the_project_is_unread(project, tmp_path):
     (project.root / "web/page.py").symlink_to(tmp_path / "page.py")
     assert unread(project.impact("vat")) == unread(check := project.rules.check()) == ["web/page.py"]
     assert not check.data["passed"]
+
+
+def test_a_long_document_that_has_a_routes_path_is_named(project):
+    project.load("""
+#- app.py
+from flask import Flask
+app = Flask(__name__)
+@app.post("/api/v1/auth/login")
+def enter(): ...
+""")
+    padding = "# More of the document.\n" * 3000
+    project.write("openapi.yml", f"paths:\n  /auth/login:\n{padding}")
+    project.write("words.yml", f"auth: login\n{padding}")
+    assert unread(project.impact("POST /api/v1/auth/login")) == ["openapi.yml"]

@@ -60,6 +60,16 @@ def files_mentioning(graph: Graph, root: Path, files: Sequence[UnreadFile], name
     return [file for file in files if has_word.get(file.path, file.is_folder or file.family is not None)]
 
 
+def files_matching(graph: Graph, root: Path, files: Sequence[UnreadFile], patterns: dict[str, str]) -> list[UnreadFile]:
+    """Keep the files in which a pattern matches. `patterns` maps each one to a word that all its matches have."""
+    matching = {
+        path
+        for path, data in (_read_contents(graph, root, files) if patterns else ())
+        if any(word.encode() in data and re.search(pattern.encode(), data) for pattern, word in patterns.items())
+    }
+    return [file for file in files if file.path in matching]
+
+
 def _contains_any_word(data: bytes, words: set[bytes]) -> bool:
     data = data.replace(b"\0", b"") if b"\0" in data[:200] else data  # This exposes the ASCII names in UTF-16.
     if len(words) > _MAX_NAMES_SEARCHED_SINGLY:

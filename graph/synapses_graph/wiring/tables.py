@@ -11,7 +11,7 @@ COLUMNS: Final = "column"
 _MIGRATION_PATH = re.compile(
     r"(?i)(?:^|/)(?:[\w.-]*migrations?|migrate|alembic|changelogs?|drizzle)(?:/|\.(?:go|sql)$)"
 )
-_ROLE_OF_CLASS = re.compile(r"(?<=[a-z\d])(?:DTO|Dto|(?:View)?Model|Entity|Record|Row)$")
+_ROLE_OF_CLASS = re.compile(r"(?<=[a-z\d])(?:DTO|Dto|Model|Entity|Record|Row)$")
 
 
 def without_role(class_name: str) -> str:

@@ -15,12 +15,12 @@ from synapses_graph.context.impact.imports import find_importers
 from synapses_graph.context.impact.lost_entry_points import EntryPoint
 from synapses_graph.context.impact.mentions import MentionList, find_mentions
 from synapses_graph.context.impact.route_lines import add_later_lines_of_calls
-from synapses_graph.context.impact.sought_names import Form, sought_names_for, sought_names_for_diff
+from synapses_graph.context.impact.sought_names import Form, SoughtName, sought_names_for, sought_names_for_diff
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import files_in_scope, path_filter
-from synapses_graph.context.unread import files_mentioning, files_that_could_use, referring_names
+from synapses_graph.context.unread import files_matching, files_mentioning, files_that_could_use, referring_names
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
@@ -103,9 +103,7 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
         if item.old and item.old.kind in JOINED_KINDS:
             names += sought_names_for(item.path, item.old, is_gone=True)
     impact.mentions = find_mentions(graph, names, _already_reported_lines(impact))
-    impact.unread = _relevant_unread_files(
-        graph, root, impact, diff, origins, {name.text for name in names if name.form in (Form.NAME, Form.MODULE)}
-    )
+    impact.unread = _relevant_unread_files(graph, root, impact, diff, origins, names)
     if has_diff and not impact.changed:
         impact.remarks.append("The diff changes no indexed file.")
     impact.remarks += _lost_entry_point_remarks(wiring.lost_entry_points)
@@ -166,9 +164,10 @@ def _already_reported_lines(impact: Impact) -> set[tuple[str, int]]:
 
 
 def _relevant_unread_files(
-    graph: Graph, root: Path, impact: Impact, diff: SymbolDiff, origins: list[Symbol], names: set[str]
+    graph: Graph, root: Path, impact: Impact, diff: SymbolDiff, origins: list[Symbol], sought: list[SoughtName]
 ) -> list[UnreadFile]:
     """Return the unread files that are subjects or mention one, and the unread code that mentions a direct caller."""
+    names = {name.text for name in sought if name.form in (Form.NAME, Form.MODULE)}
     unread, paths = unread_files(graph), {*(symbol.path for symbol in origins), *diff.files, *diff.uncompared}
     direct = [item.symbol for item in impact.callers if item.distance == 1 and item.symbol.kind in CALLABLE_KINDS]
     used = names | referring_names(origins + direct) | {module_stem(p).rpartition("/")[2] for p in diff.uncompared}
@@ -180,6 +179,7 @@ def _relevant_unread_files(
     relevant = unread_in_diff(diff, unread) + [file for file in unread if file.path in paths]
     relevant += files_mentioning(graph, root, files_that_could_use(unread, paths), used)
     relevant += files_mentioning(graph, root, data, [n for n in names if len(split_identifier(n)) > 1])
+    relevant += files_matching(graph, root, data, {n.url_pattern: n.text for n in sought if n.form is Form.URL})
     partly_parsed = [file for file in unread if file.is_partly_parsed]
     relevant += [f for f in partly_parsed if f.path in mentioned or (f.is_in_conflict and f.path in users)]
     return list(dict.fromkeys(relevant))

@@ -81,7 +81,7 @@ def _sought_url(route: str, is_gone: bool) -> list[SoughtName]:
         patterns.append(rf"(?<![\w/-]){rest}")
     if path[1:] == word and len(split_identifier(word)) > 1:
         patterns.append(rf"""(?<=["'`]){word}(?=["'`?])""")
-    pattern = rf"(?:{'|'.join(patterns)})/?(?![\w/-]|\.\w)"
+    pattern = rf"(?:{'|'.join(patterns)})(?!/[<{{:]\w)/?(?![\w/-]|\.\w)"
     return [SoughtName(word, "", is_gone, Form.URL, url_pattern=pattern)] if word else []
 
 
