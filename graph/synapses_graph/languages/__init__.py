@@ -1,21 +1,26 @@
 """The supported languages. Each has a tree-sitter query and an adapter that turn a file into facts."""
 
 from synapses_graph.languages.c import C, Cpp
+from synapses_graph.languages.components import Svelte, Vue
 from synapses_graph.languages.csharp import CSharp
 from synapses_graph.languages.facts import Outline
 from synapses_graph.languages.go import Go
 from synapses_graph.languages.java import Java
+from synapses_graph.languages.kotlin import Kotlin
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.outlined import Bash, Kotlin, Lua, Php, Ruby, Scala, Swift
+from synapses_graph.languages.outlined import Bash, Lua, Scala, Swift
+from synapses_graph.languages.php import Php
 from synapses_graph.languages.python import Python
+from synapses_graph.languages.ruby import Ruby
 from synapses_graph.languages.rust import Rust
 from synapses_graph.languages.text import Markdown, PlainText, RestructuredText, exclusions
-from synapses_graph.languages.typescript import JavaScript, Prisma, Svelte, Tsx, TypeScript, Vue
+from synapses_graph.languages.typescript import JavaScript, Prisma, Tsx, TypeScript
 
 LANGUAGES: tuple[Language, ...] = (
     *(Python(), TypeScript(), Tsx(), JavaScript(), Go(), Java(), Rust(), C(), Cpp(), CSharp()),
+    *(Ruby(), Php(), Kotlin()),
     *(Vue(), Svelte(), Prisma()),
-    *(Ruby(), Php(), Kotlin(), Swift(), Scala(), Bash(), Lua()),
+    *(Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),
 )
 _LANGUAGE_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.file_extensions}

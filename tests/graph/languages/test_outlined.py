@@ -1,4 +1,4 @@
-"""These tests cover Ruby, PHP, Kotlin, Swift, Scala, Bash and Lua. See carets.py for the notation."""
+"""These tests cover Swift, Scala, Bash and Lua. See carets.py for the notation."""
 
 import subprocess
 import sys
@@ -7,187 +7,6 @@ import pytest
 
 from synapses_graph.languages import language_of
 from workspace import split_files
-
-RUBY = """
-#- lib/shop.rb
-module Shop
-  RATE = 2
-  def self.open; end
-end
-#- lib/shop/base.rb
-module Shop
-  module Audited
-    def audit; end
-  end
-  def self.close; end
-  class Base
-    def save; end
-    def total; end
-  end
-end
-#- lib/shop/util.rb
-def helper; end
-module Util
-  module_function
-  def slug; end
-end
-#- lib/shop/cart.rb
-require "shop/base"
-# ^ imports lib/shop/base.rb
-require_relative "util"
-# ^ imports lib/shop/util.rb
-require "base"
-# ^ imports
-module Shop
-  # Holds items.
-  class Cart < Base
-    # ^ inherits lib/shop/base.rb::Shop.Base, lib/shop/base.rb::Shop.Audited
-    include Audited
-    attr_reader :items, :owner
-    def initialize(items); end
-    def self.call = new([]).call
-    # ^ calls Shop.Cart.initialize, Shop.Cart.call#2
-    def call
-      save; self.audit; helper
-      # ^ calls lib/shop/base.rb::Shop.Base.save, lib/shop/base.rb::Shop.Audited.audit, lib/shop/util.rb::helper
-      Shop.open; Shop.close; Util.slug
-      # ^ calls lib/shop.rb::Shop.open, lib/shop/base.rb::Shop.close, lib/shop/util.rb::Util.slug
-      items * RATE
-      # ^ references Shop.Cart.items, lib/shop.rb::Shop.RATE
-      self.class.call
-      # ^ calls Shop.Cart.call
-    end
-
-    # Adds up.
-    private def total(save,
-                      other)
-      # Not the doc.
-      super
-      # ^ calls lib/shop/base.rb::Shop.Base.total
-      save; other.each { |audit| audit }
-      # ^ nothing
-      other.save
-      # ^ possibly calls lib/shop/base.rb::Shop.Base.save
-    end
-  end
-end
-#- run.rb
-cart = Shop::Cart.new([])
-# ^ calls lib/shop/cart.rb::Shop.Cart.initialize
-cart.save
-# ^ likely calls lib/shop/base.rb::Shop.Base.save
-thing = Shop::Base.new
-thing = fetch if stale
-thing.save
-# ^ possibly calls lib/shop/base.rb::Shop.Base.save
-Shop::Base.save
-# ^ possibly calls lib/shop/base.rb::Shop.Base.save
-"""
-
-PHP = r"""
-#- src/Base.php
-<?php
-namespace Shop\Core;
-interface Priced { function total(); }
-trait Audited { function audit() {} function save() {} }
-class Base { function save() {} static function make() {} }
-function vat() {}
-#- helpers.php
-<?php
-function slug() {}
-class Cart { static function open() {} }
-#- src/Cart.php
-<?php
-namespace Shop;
-use Shop\Core\{Base as Model, Audited};
-// ^ imports src/Base.php
-use function Shop\Core\vat;
-require __DIR__ . '/../helpers.php';
-// ^ imports helpers.php
-
-/** Holds items. */
-#[Entity]
-final class Cart extends Model implements Core\Priced {
-// ^ inherits src/Base.php::Base
-// ^ implements src/Base.php::Priced, src/Base.php::Audited
-    use Audited;
-    const RATE = 2;
-    function __construct(private ?Model $owner) {}
-    static function open() {}
-    function total(Model $model, $other, $slug) {
-    // ^ overrides src/Base.php::Priced.total
-        $this->audit(); self::open(); Model::make();
-        // ^ calls src/Base.php::Audited.audit, Cart.open, src/Base.php::Base.make
-        parent::save();
-        // ^ calls src/Base.php::Base.save
-        vat(); slug(); \Cart::open();
-        // ^ calls src/Base.php::vat, helpers.php::slug, helpers.php::Cart.open
-        $this->owner?->save();
-        // ^ calls src/Base.php::Base.save
-        $model->save(new Cart(static::RATE));
-        // ^ calls src/Base.php::Base.save, Cart.__construct
-        $slug();
-        // ^ nothing
-        $other->audit();
-        // ^ possibly calls src/Base.php::Audited.audit
-    }
-}
-enum Size { case Small; }
-"""
-
-KOTLIN = """
-#- core/Store.java
-package shop.core;
-public class Store {
-    public static void open() {}
-    void check(shop.Cart cart) { cart.clear(); }
-    // ^ calls Cart.kt::Cart.clear
-}
-#- core/Base.kt
-package shop.core
-interface Priced { fun total(): Int }
-open class Base { open fun save() {} }
-fun vat(net: Int) = net
-fun vat(net: Int, rate: Int) = net
-private fun secret() {}
-#- Cart.kt
-package shop
-import shop.core.Base as Model
-// ^ imports core/Base.kt
-import shop.core.*
-/** Holds items. */
-class Cart(val owner: Model, size: Int = 0) : Model(), Priced {
-// ^ inherits core/Base.kt::Base
-// ^ implements core/Base.kt::Priced
-    constructor() : this(Model())
-    companion object {
-        const val RATE = 2
-        fun empty() = Cart()
-        // ^ calls Cart.constructor
-    }
-    fun clear() {}
-    override fun total(): Int {
-    // ^ overrides core/Base.kt::Priced.total
-        clear(); super.save(); Store.open()
-        // ^ calls Cart.clear, core/Base.kt::Base.save, core/Store.java::Store.open
-        owner.save(); Cart.empty(); Cart(owner)
-        // ^ calls core/Base.kt::Base.save, Cart.Companion.empty, Cart
-        secret()
-        // ^ possibly calls core/Base.kt::secret
-        return vat(1, RATE)
-        // ^ calls core/Base.kt::vat(Int,Int)
-    }
-    fun each(clear: () -> Unit, all: List<Model>) {
-        clear(); all.forEach { vat -> vat(1) }
-        // ^ nothing
-        all.first().save()
-        // ^ possibly calls core/Base.kt::Base.save
-    }
-}
-enum class Size { SMALL }
-fun Cart.reset() = this.clear()
-// ^ calls Cart.clear
-"""
 
 SWIFT = """
 #- Sources/Shop/Base.swift
@@ -374,25 +193,9 @@ function later(clear)
 end
 """
 
-PROJECTS = {"ruby": RUBY, "php": PHP, "kotlin": KOTLIN, "swift": SWIFT, "scala": SCALA, "bash": BASH, "lua": LUA}
+PROJECTS = {"swift": SWIFT, "scala": SCALA, "bash": BASH, "lua": LUA}
 # For each language, this lists the symbols of one file in order.
 OUTLINES = {
-    "ruby": (
-        "lib/shop/cart.rb",
-        "module Shop, class Shop.Cart, variable Shop.Cart.items, variable Shop.Cart.owner, "
-        "method Shop.Cart.initialize, method Shop.Cart.call, method Shop.Cart.call, method Shop.Cart.total",
-    ),
-    "php": (
-        "src/Cart.php",
-        "class Cart, variable Cart.RATE, method Cart.__construct, variable Cart.$owner, method Cart.open, "
-        "method Cart.total, enum Size, variable Size.Small",
-    ),
-    "kotlin": (
-        "Cart.kt",
-        "class Cart, variable Cart.owner, method Cart.constructor, class Cart.Companion, variable Cart.Companion.RATE, "
-        "method Cart.Companion.empty, method Cart.clear, method Cart.total, method Cart.each, enum Size, "
-        "variable Size.SMALL, function reset",
-    ),
     "swift": (
         "Sources/Shop/Cart.swift",
         "class Cart, variable Cart.owner, method Cart.empty, method Cart.clear, method Cart.each, "
@@ -407,9 +210,6 @@ OUTLINES = {
     "lua": ("src/shop/cart.lua", "class Cart, function clear, method Cart.total, function later"),
 }
 DOCUMENTED = {
-    "ruby": "class Cart < Base",
-    "php": r"final class Cart extends Model implements Core\Priced",
-    "kotlin": "class Cart(val owner: Model, size: Int = 0) : Model(), Priced",
     "swift": "final class Cart: Base",
     "scala": "class Cart(owner: Model) extends Model with Audited with Priced",
     "bash": "function main",
@@ -436,31 +236,10 @@ def test_symbols_have_kinds_signatures_and_docs(language):
     assert [symbol.signature for symbol in found if symbol.doc == "Holds items."] == [DOCUMENTED[language]]
 
 
-def test_ruby_header_ends_at_the_parameters_and_not_at_the_first_statement():
-    total = definitions("ruby", "lib/shop/cart.rb")[-1]
-    assert (total.signature, total.doc) == ("def total(save, other)", "Adds up.")
-    assert (total.header_end - total.start_line, total.end_line - total.start_line) == (1, 9)
-
-
 def test_bats_test_is_a_function_named_by_its_title():
     assert [
         (test.name, test.start_line, test.end_line, test.is_test) for test in definitions("bash", "test/run.bats")
     ] == [("prepares twice", 2, 5, True)]
-
-
-def test_ruby_scripts_do_not_share_a_class_by_its_name(check):
-    check("""
-#- a.rb
-class App
-  def run; end
-end
-#- tools/b.rb
-class App
-  def run; end
-end
-App.new.run
-# ^ calls App, App.run
-""")
 
 
 def test_private_key_in_a_script_is_masked(project):
@@ -516,46 +295,3 @@ def test_no_grammar_or_adapter_is_loaded_before_a_file_needs_it():
     script = "import sys, synapses_graph.languages; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert [name for name in loaded if name.startswith("tree_sitter") or name.endswith(".adapter")] == []
-
-
-def test_kotlin_scope_functions(check):
-    check("""
-#- a.kt
-class Pen {
-    fun reset() {}
-    fun apply(total: Int): Int = total
-    fun run() {}
-    fun use(block: () -> Unit) {}
-}
-class Page {
-    fun reset() {}
-    fun turn() {}
-    fun f(pen: Pen) {
-        pen.apply { reset(); turn() }
-        // ^ calls Pen.reset, Page.turn
-        pen.run { this.reset() }
-        // ^ calls Pen.reset
-        with(pen) { reset() }
-        // ^ calls Pen.reset
-        pen.also { reset() }
-        // ^ calls Page.reset
-        pen.use { pen.apply(1) }
-        // ^ calls Pen.use, Pen.apply
-    }
-}
-""")
-
-
-def test_ruby_classes_made_with_a_block(check):
-    check("""
-#- a.rb
-Point = Struct.new(:x, :y) do
-  def norm; scale; end
-  # ^ calls Point.scale
-  def scale; end
-end
-Pixel = Class.new(Point) { def draw; norm; end }
-# ^ inherits Point
-def use; Pixel.new.norm; end
-# ^ calls Pixel, Point.norm
-""")

@@ -9,8 +9,8 @@ import re
 from synapses_graph.languages.facts import CONSTRUCTOR, FileFacts
 from synapses_graph.languages.java import JVM_TEST_FOLDER
 from synapses_graph.languages.language import Language, Module, ProjectFiles
-from synapses_graph.languages.outlined.paths import find_script_at, find_script_by_suffix, script_file_name_key
 from synapses_graph.languages.paths import folder_and_ancestors
+from synapses_graph.languages.script_paths import find_script_at, find_script_by_suffix, script_file_name_key
 from synapses_graph.languages.terms import CallFilter
 from synapses_graph.languages.text import exclusions
 
@@ -39,34 +39,6 @@ class FileImportingLanguage(OutlinedLanguage):
         facts = super().extract(path, text, calls)
         facts.lookup_entries.append((script_file_name_key(path), path))
         return facts
-
-
-class Ruby(FileImportingLanguage):
-    name = family = "ruby"
-    file_extensions = (".rb", ".rake", ".gemspec", ".ru")
-    interpreters = ("ruby",)
-    grammar = "tree_sitter_ruby.language"
-    test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
-    constructors = ("initialize",)
-    imports_wildcards = has_type_extensions = True
-
-    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
-        path = specifier.removesuffix(".rb") + ".rb"
-        if path.startswith("."):
-            return find_script_at(importer, path, files)
-        return find_script_by_suffix(path, importer, files, roots=r"(?:.*/)?(?:lib|test|spec)/|")
-
-
-class Php(FileImportingLanguage):
-    name = family = "php"
-    file_extensions = (".php", ".phtml")
-    interpreters = ("php",)
-    grammar = "tree_sitter_php.language_php"
-    test_path_pattern = r"(?:^|/)Tests/|Test\.php$"
-    constructors = ("__construct()",)
-
-    def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
-        return find_script_at(importer, specifier, files) or find_script_at("", specifier, files, is_guess=True)
 
 
 class Bash(FileImportingLanguage):
@@ -119,26 +91,16 @@ class Swift(OutlinedLanguage):
     has_overloads = inherits_overloads = has_type_extensions = True
 
 
-class JvmLanguage(OutlinedLanguage):
-    """A JVM language shares Java's packages, so calls resolve across the languages of one project."""
+class Scala(OutlinedLanguage):
+    """Scala shares Java's packages, so calls resolve across the languages of one project."""
 
+    name = "scala"
     family = "java"
+    file_extensions = (".scala", ".sc")
+    grammar = "tree_sitter_scala.language"
+    test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"
     constructors = (CONSTRUCTOR,)
     has_overloads = inherits_overloads = True
 
     def is_never_overridden(self, member: str) -> bool:
         return member == CONSTRUCTOR
-
-
-class Kotlin(JvmLanguage):
-    name = "kotlin"
-    file_extensions = (".kt", ".kts")
-    grammar = "tree_sitter_kotlin.language"
-    test_path_pattern = rf"{JVM_TEST_FOLDER}|Tests?\.kt$"
-
-
-class Scala(JvmLanguage):
-    name = "scala"
-    file_extensions = (".scala", ".sc")
-    grammar = "tree_sitter_scala.language"
-    test_path_pattern = rf"{JVM_TEST_FOLDER}|(?:Spec|Suite|Tests?)\.scala$"

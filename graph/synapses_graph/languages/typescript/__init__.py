@@ -16,11 +16,6 @@ _TOOL_CONFIG_PATH = re.compile(
     r"|\.babelrc|config-overrides|\.storybook/main|(?:webpack|rspack)/[^/]+)\.(?:[cm]?[jt]s|json)$|(?:^|/)\.babelrc$"
 )
 _BUNDLE_PATH = re.compile(r"[.-](?:min|umd|bundle)\.[cm]?js$")  # Its wiring is a library's, or a copy of the source's.
-_SCRIPT_BLOCK = re.compile(
-    r"<!--.*?-->|<script\b(?P<attributes>(?:\"[^\"]*\"|'[^']*'|[^>\"'])*?)(?:/>|>(?P<code>.*?)</script\s*>)",
-    re.DOTALL | re.IGNORECASE,
-)
-_SRC_ATTRIBUTE = re.compile(r"\ssrc\s*=\s*(\"[^\"\n]+\"|'[^'\n]+')")
 _BUILTIN_NAMES_TEXT = """
     AbortController Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error Event EventTarget FormData
     Function Headers Intl JSON Map Math Number Object Promise Proxy RangeError ReadableStream Reflect RegExp Request
@@ -100,30 +95,6 @@ class JavaScript(Tsx):
     name = "javascript"
     file_extensions = (".js", ".jsx", ".mjs", ".cjs")
     interpreters = ("node",)
-
-
-class Vue(TypeScript):
-    name = "vue"
-    file_extensions = (".vue",)
-    may_hold_markup = True
-
-    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
-        """Parse only the script blocks. The other lines are emptied, so that line numbers stay the same."""
-        pieces, end = [], 0
-        for block in _SCRIPT_BLOCK.finditer(text):
-            if source := _SRC_ATTRIBUTE.search(block["attributes"] or ""):
-                pieces += ["\n" * text.count("\n", end, block.start()), f"import {source[1]};"]
-                end = block.start()
-            if block["code"] is not None:
-                pieces += ["\n" * text.count("\n", end, block.start("code")), block["code"], ";"]
-                end = block.end("code")
-        last_line = "" if text.endswith("\n") else " "
-        return super().extract(path, "".join(pieces) + "\n" * text.count("\n", end) + last_line, calls)
-
-
-class Svelte(Vue):
-    name = "svelte"
-    file_extensions = (".svelte",)
 
 
 class Prisma(TypeScript):
