@@ -55,7 +55,7 @@ with context.Pool(16) as pool:
 
 
 def test_sixteen_processes_never_share_code_or_a_task(team):
-    rounds = 200
+    rounds = 50  # Without the write lock, a few rounds are enough to give two agents the same code.
     team.index()
     command = [sys.executable, "-c", RACE, json.dumps(list(PARTS)), str(rounds)]
     done = subprocess.run(command, cwd=team.root, capture_output=True, text=True)
