@@ -100,6 +100,14 @@ class RenderRow(_Row, frozen=True):
     confidence: Confidence = Confidence.EXACT
 
 
+class TemplateRootRow(_Row, frozen=True):
+    """The templates whose names start with a prefix, such as `@admin/`, are in a folder."""
+
+    prefix: str
+    folder: str
+    rank: int = 0  # The folders of one prefix are searched from the lowest rank up.
+
+
 class ProvidesRow(_Row, frozen=True):
     """A symbol that others use by a name which is not its own, such as a template filter."""
 
@@ -205,6 +213,13 @@ class WrittenNameRow(_Row, frozen=True):
     text: str
 
 
+class LookupRow(_Row, frozen=True):
+    """A scanner adds a value to `ProjectFiles.lookup`, so that linking another file can read this one's settings."""
+
+    key: str
+    value: str
+
+
 class EntryPointRow(_Row, frozen=True):
     """A framework or the language calls a symbol of this file."""
 
@@ -259,9 +274,9 @@ class SupersedesRow(_Row, frozen=True):
 
 
 _RoutingRow = RouterRow | MountRow | RouteRow | MiddlewareRow
-_TemplateRow = ContextRow | MemberPathRow
+_TemplateRow = ContextRow | MemberPathRow | TemplateRootRow
 _NameRow = ProvidesRow | UsesRow | DeclaresRow | DropsRow | EdgeRow | QualifiedNameRow | WrittenNameRow | EntryPointRow
-_SettingRow = SettingRow | BindingRow
+_SettingRow = SettingRow | BindingRow | LookupRow
 Row = _RoutingRow | _NameRow | _TemplateRow | _SettingRow | RequestRow | RenderRow | MacroRow | SupersedesRow
 decode_rows = msgpack.Decoder(list[Row]).decode
 

@@ -103,7 +103,7 @@ def link_names_in_text(
     names: dict[str, list[WrittenName]] = {}
     for row in rows:
         if type(row) is WrittenNameRow:
-            name = WrittenName(row.text, row.place, (), row.owner, row.line, row.line)
+            name = WrittenName(row.text, row.place, (), row.owner, row.line, max(row.line, row.end_line))
             names.setdefault(row.language, []).append(name)
         else:
             yield row

@@ -1,6 +1,7 @@
 import pytest
 
 from synapses_graph.wiring.join.templates import TemplateFinder
+from synapses_graph.wiring.rows import TemplateRootRow
 from synapses_graph.wiring.strings import hole
 
 
@@ -53,3 +54,10 @@ def test_name_with_a_hole_may_be_any_that_fits():
     paths = "templates/errors/404.html templates/errors/old/500.html templates/home.html"
     assert find(paths, f"errors/{hole()}.html", "app.py") == {"templates/errors/404.html": "possible"}
     assert find(paths, f"{hole()}.html", "app.py") == {}
+
+
+def test_prefix_leads_to_the_first_of_its_folders_that_has_the_template():
+    roots = [TemplateRootRow("@shop/", "shop/views/", 1), TemplateRootRow("@shop/", "overrides/")]
+    finder = TemplateFinder(["shop/views/a.twig", "shop/views/b.twig", "overrides/a.twig", "c.twig"], roots=roots)
+    found = [finder.find([f"@shop/{name}.twig"], "page.twig") for name in "abc"]
+    assert [[path for path, _ in paths] for paths in found] == [["overrides/a.twig"], ["shop/views/b.twig"], []]

@@ -11,7 +11,7 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.reading import extract_or_skip
 from synapses_graph.languages.text.sections import with_macros
 from synapses_graph.model import SymbolKind
-from synapses_graph.wiring.rows import MACROS, MacroRow, ProvidesRow, Row
+from synapses_graph.wiring.rows import MACROS, LookupRow, MacroRow, ProvidesRow, Row
 from synapses_graph.wiring.settings import ScannedFile
 
 
@@ -25,6 +25,8 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
         rows = _scanned_rows(language, path, text, facts)
     except Exception as error:  # One odd file must not cost the user the whole index.
         rows, facts.problem = [], f"its templates, settings and SQL could not be read ({type(error).__name__})"
+    facts.lookup_entries += [(row.key, row.value) for row in rows if type(row) is LookupRow]
+    rows = [row for row in rows if type(row) is not LookupRow]
     facts.body.scanned_rows = msgpack.encode(rows) if rows else b""
     return facts
 

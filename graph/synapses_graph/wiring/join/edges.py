@@ -35,6 +35,7 @@ from synapses_graph.wiring.rows import (
     RequestRow,
     Row,
     SupersedesRow,
+    TemplateRootRow,
     UsesRow,
 )
 
@@ -75,7 +76,8 @@ class Joiner:
         self.routes = [route for joined in self._joined.values() for route in joined.routes]
         self.matcher = RouteMatcher(self.routes)
         rendered = (name for file in self.files for row in file.rows if type(row) is RenderRow for name in row.names)
-        self._templates = TemplateFinder(text_file_ids, rendered)
+        roots = (row for file in self.files for row in file.rows if type(row) is TemplateRootRow)
+        self._templates = TemplateFinder(text_file_ids, rendered, roots)
         self._rendered: dict[tuple[str, tuple[str, ...]], list[tuple[str, Confidence]]] = {}
 
     def join(self, template_reads: Sequence[StoredEdge] = ()) -> dict[int, JoinedFile]:

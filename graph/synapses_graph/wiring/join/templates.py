@@ -12,6 +12,7 @@ from functools import cached_property
 
 from synapses_graph.languages.paths import folder_of, join_path, path_proximity
 from synapses_graph.model import Confidence
+from synapses_graph.wiring.rows import TemplateRootRow
 from synapses_graph.wiring.strings import HOLE, has_hole, literal_part
 
 _Found = list[tuple[str, Confidence]]
@@ -26,10 +27,13 @@ _MIN_SHARE_NAMED_BY_PREFIX = 0.25
 
 
 class TemplateFinder:
-    def __init__(self, paths: Iterable[str], used_names: Iterable[str] = ()) -> None:
+    def __init__(
+        self, paths: Iterable[str], used_names: Iterable[str] = (), roots: Iterable[TemplateRootRow] = ()
+    ) -> None:
         """`used_names` are all the names that the project renders."""
         self._paths = sorted(paths)
         self._used_names = set(used_names)
+        self._roots = sorted({(root.rank, root.prefix, root.folder) for root in roots})
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
         self._found: dict[str, _Found] = {}
         for path in self._paths:
@@ -40,11 +44,21 @@ class TemplateFinder:
         found: _Found = []
         for name in names:
             name = name.partition("#")[0]  # Django names a partial as `page.html#row`.
-            if has_hole(name):
+            if in_roots := [folder + name[len(p) :] for _, p, folder in self._roots if name.startswith(p)]:
+                if has_hole(name):
+                    found += [fit for path in in_roots for fit in self._fitting(path)]
+                elif known := self._first_existing(in_roots, user):
+                    return found + known
+            elif has_hole(name):
                 found += self._fitting(join_path(folder_of(user), name) if name.startswith(("./", "../")) else name)
             elif known := self._named(name, user):
                 return found + known
         return found
+
+    def _first_existing(self, paths: list[str], user: str) -> _Found:
+        """A template may extend the one that it overrides. Several applications may each have a prefix's folder."""
+        existing = [p for p in paths if p != user and p in self._by_file_name.get(posixpath.basename(p), ())]
+        return [(path, Confidence.EXACT if len(existing) == 1 else Confidence.LIKELY) for path in existing[:1]]
 
     def _named(self, name: str, user: str) -> _Found:
         alike = self._by_file_name.get(posixpath.basename(name), [])
