@@ -12,7 +12,7 @@ from synapses_graph.index.build.joining import project_types
 from synapses_graph.index.build.linking import decode_file_body, edges_of_rows, new_linker, wiring_rows
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
-from synapses_graph.languages import is_code, language_of_outline
+from synapses_graph.languages import language_of_outline, may_be_template
 from synapses_graph.languages.facts import Definition, FileFacts, Outline
 from synapses_graph.languages.terms import FileTerms
 from synapses_graph.model import CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, Confidence, EdgeKind, Symbol
@@ -128,7 +128,7 @@ class OldRevisionLinker:
         return replace(current, list_classes=list_classes)
 
     def possible_templates(self, current: dict[str, int]) -> dict[str, int]:
-        old = {path: self._old_file_ids[path] for path, facts in self._old_facts.items() if facts and not is_code(path)}
+        old = {p: self._old_file_ids[p] for p, facts in self._old_facts.items() if facts and may_be_template(p)}
         return {path: file_id for path, file_id in current.items() if path not in self._old_facts} | old
 
     def locate(self, key: int) -> tuple[str, int, Definition | Symbol]:

@@ -24,6 +24,8 @@ LANGUAGES: tuple[Language, ...] = (
     *(Markdown(), RestructuredText()),
 )
 _LANGUAGE_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.file_extensions}
+_DOUBLE_EXTENSIONS = tuple(extension for extension in _LANGUAGE_BY_EXTENSION if extension.count(".") > 1)
+CODE_TEMPLATE_EXTENSIONS = tuple(ending for ending, language in _LANGUAGE_BY_EXTENSION.items() if language.is_template)
 _LANGUAGE_BY_NAME = {language.name: language for language in LANGUAGES[::-1]}
 _FOLDER_MODULE_STEM_BY_EXTENSION = {
     extension: f"/{language.folder_module}" for extension, language in _LANGUAGE_BY_EXTENSION.items()
@@ -36,7 +38,8 @@ def language_of(path: str) -> Language | None:
     name = path[path.rfind("/") + 1 :].lower()
     if exclusions.is_never_indexed(name):
         return None
-    language = _LANGUAGE_BY_EXTENSION.get(name[name.rfind(".") :])
+    start = name.rfind(".", 0, name.rfind(".")) if name.endswith(_DOUBLE_EXTENSIONS) else name.rfind(".")
+    language = _LANGUAGE_BY_EXTENSION.get(name[start:])
     return language or (_PLAIN_TEXT_LANGUAGE if exclusions.is_searchable(path) else None)
 
 
@@ -54,6 +57,10 @@ def is_manifest(path: str) -> bool:
 
 def is_code(path: str) -> bool:
     return not isinstance(language_of(path), PlainText | None)
+
+
+def may_be_template(path: str) -> bool:
+    return not is_code(path) or path.lower().endswith(CODE_TEMPLATE_EXTENSIONS)
 
 
 def is_secret_file(path: str) -> bool:

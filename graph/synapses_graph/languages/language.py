@@ -58,6 +58,7 @@ class Language:
     unlinked_names_pattern: ClassVar[str] = ""  # It matches text whose qualified names are uses but make no edge.
     test_path_pattern: ClassVar[str] = ""  # It matches the paths of tests, besides those in the usual test folders.
     may_hold_markup: ClassVar[bool] = False  # A file may be a template, or have forms and links in it.
+    is_template: ClassVar[bool] = False  # A file is parsed as code, and is also rendered by its name, as text can be.
     has_dotted_modules: ClassVar[bool] = False  # If this is false, a dot in an import is part of a name.
     package_is_folder: ClassVar[bool] = False  # An import depends on a whole folder, whichever of its files is used.
 

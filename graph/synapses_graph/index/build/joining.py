@@ -13,6 +13,7 @@ from msgspec import msgpack
 from synapses_graph.frameworks import models_for
 from synapses_graph.index.build.template_reads import template_reads
 from synapses_graph.index.graph import JOINED_KINDS_SQL
+from synapses_graph.languages import CODE_TEMPLATE_EXTENSIONS
 from synapses_graph.model import CLASS_KINDS, MAX_SYMBOLS_PER_FILE, ORDINAL_BITS, EdgeOrigin, Symbol, file_key_range
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.wiring.join.edges import JoinedFile, Joiner
@@ -43,7 +44,9 @@ def stored_rows(db: sqlite3.Connection) -> list[FileRows]:
 
 
 def possible_templates(db: sqlite3.Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT path, id FROM files WHERE family = 'text' AND segment IS NOT NULL"))
+    is_template = " OR ".join(["family = 'text'", *["path LIKE '%' || ?"] * len(CODE_TEMPLATE_EXTENSIONS)])
+    query = f"SELECT path, id FROM files WHERE ({is_template}) AND segment IS NOT NULL"
+    return dict(db.execute(query, CODE_TEMPLATE_EXTENSIONS))
 
 
 def project_types(db: sqlite3.Connection, resolver: Resolver) -> ProjectTypes:
