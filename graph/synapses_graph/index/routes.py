@@ -34,7 +34,8 @@ def routes_named(graph: Graph, name: str) -> list[RouteEntry]:
 
 def routes_that_could_match(graph: Graph, url: Url) -> list[RouteEntry]:
     """Return a superset of the routes that a URL matches, without reading all the routes of a large application."""
-    return _routes_where(graph, f"anchor {_IN_LIST_SQL}", json.dumps(["", *map(str.lower, url.segments)]))
+    segments = [*url.segments, *(last.rpartition(".")[0] for last in url.segments[-1:])]  # It may end with a format.
+    return _routes_where(graph, f"anchor {_IN_LIST_SQL}", json.dumps(["", *map(str.lower, segments)]))
 
 
 def _routes_where(graph: Graph, condition: str, *values: Any) -> list[RouteEntry]:

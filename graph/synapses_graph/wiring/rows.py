@@ -78,6 +78,7 @@ class RouteRow(_Row, frozen=True):
     query: str = ""  # It answers only the requests that have this `name=value` in their query string.
     is_unordered: bool = False  # Among routes with its pattern, headers or parameters decide, and not their order.
     is_fallback: bool = False  # It gets whatever no other route does, so any string that looks like a URL fits it.
+    takes_format: bool = False  # A URL may add an extension, such as `.json`, to the pattern.
 
 
 class MiddlewareRow(_Row, frozen=True):

@@ -1,13 +1,14 @@
 """A file, as a framework's model sees it when it looks for wiring that no call declares."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import FileBody
 from synapses_graph.languages.language import ProjectFiles
 from synapses_graph.languages.scopes import END_OF_FILE
-from synapses_graph.languages.terms import TermOp
+from synapses_graph.languages.terms import CallPlace, TermOp
 from synapses_graph.model import SymbolKind
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.definitions import Definition
@@ -66,6 +67,15 @@ class SourceFile:
                     self._rows += [
                         replace(r, owner=place.owner, line=place.line, end_line=place.end_line) for r in rows
                     ]
+
+    def emit_at_call(self, call: Lazy, *rows: Row) -> None:
+        """Emit rows on the lines of a call. One that is in another file gets none."""
+        if call.frame.file is self.evaluator.file and (place := self._place_by_row.get(call.row)):
+            self._rows += [replace(row, owner=place.owner, line=place.line, end_line=place.end_line) for row in rows]
+
+    @cached_property
+    def _place_by_row(self) -> dict[int, CallPlace]:
+        return {place.row: place for place in self._body.calls}
 
     def _last_line(self, ordinal: int) -> int:
         """The body knows only where definitions begin, so one is taken to last until the next outside it."""

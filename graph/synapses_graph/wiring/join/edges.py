@@ -171,7 +171,7 @@ class Joiner:
         handler = symbol_key(file.file_id) if row.handler == OWN_FILE else row.handler
         details = (route.method, route.pattern, route.name, handler, route.steps, row.is_page, file.is_test)
         matching = (row.path.ignores_case, row.aliases, row.query, row.is_unordered, row.is_fallback, route.ordered_in)
-        joined.routes.append(RouteEntry(key, file.path, row.line, *details, *matching))
+        joined.routes.append(RouteEntry(key, file.path, row.line, *details, *matching, row.takes_format))
         if handler is not None:
             joined.edges.append((key, EdgeKind.HANDLES, handler, row.line, row.confidence))
         used = [*(step.symbol for step in route.steps if step.symbol is not None), *row.callbacks]

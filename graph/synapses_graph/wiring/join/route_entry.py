@@ -28,6 +28,7 @@ class RouteEntry(Struct, frozen=True, array_like=True, gc=False):
     is_unordered: bool = False
     is_fallback: bool = False
     ordered_in: str = ""  # The routes of a file that share this are tried in the order of their lines.
+    takes_format: bool = False
 
     @property
     def written_pattern(self) -> str:

@@ -23,6 +23,7 @@ from synapses_graph.wiring.patterns import (
 from synapses_graph.wiring.strings import HOLE, HOLE_START, has_hole
 
 _REGEX_TIMEOUT_SECONDS = 0.2  # A project's own patterns can backtrack without end.
+_WITH_FORMAT = re.compile(r"(.+)\.[a-z_]+")
 
 # A match costs one of these for each segment of the URL, and the cheapest match is the most specific.
 LITERAL, LITERAL_BEFORE_HOLE, MIXED, TYPED, ANY_SEGMENT, UNKNOWN_PREFIX, REST, GUESSED_LITERAL = range(8)
@@ -58,6 +59,9 @@ class RouteTree:
         if (lower := replace(url, segments=tuple(map(str.lower, url.segments)))) != url:
             found = [item for item in found if not item[1].ignores_case]
             found += [item for item in self._search_path(lower) if item[1].ignores_case]
+        if url.segments and (named := _WITH_FORMAT.fullmatch(url.segments[-1])):
+            plain = replace(url, segments=(*url.segments[:-1], named[1]))
+            found += [item for item in self._search_path(plain) if item[1].takes_format]
         return (item for item in found if not item[1].query or item[1].query.lower() in url.query)
 
     def _search_path(self, url: Url) -> Iterator[tuple[Costs, RouteEntry]]:
