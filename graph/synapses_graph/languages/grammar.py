@@ -1,14 +1,15 @@
-"""Load a language's parser and query, find the adapter's methods for their matches, and read syntax nodes."""
+"""Load a language's query, find the adapter's methods for their matches, and read syntax nodes."""
 
 import inspect
 from collections.abc import Callable, Container
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import tree_sitter
 from tree_sitter import Node
+
+from synapses_graph.languages.parsing import load_grammar, parse
 
 Captures = dict[str, list[Node]]
 ChildSelector = str | int  # It selects a child by field name, or by position among the named children.
@@ -17,21 +18,14 @@ CaptureHandler = tuple[str, str, Callable[[Any, Node, Captures], None]]
 _BLANKING_TABLE = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-@cache
-def load_grammar(loader: str) -> tree_sitter.Language:
-    """Load a tree-sitter grammar by calling `loader`, which is written as `package.function`."""
-    package, _, function = loader.partition(".")
-    return tree_sitter.Language(getattr(import_module(package), function)())
-
-
 class Grammar:
     def __init__(self, adapter: type, loader: str, queries: tuple[str, ...]) -> None:
         """`queries` names the query files, which are in the adapter's folder."""
         self._adapter_class = adapter
-        self._language = load_grammar(loader)
+        self._loader = loader
         folder = Path(inspect.getfile(adapter)).parent
         source = "\n".join((folder / name).read_text(encoding="utf-8") for name in queries)
-        self._query = tree_sitter.Query(self._language, source)
+        self._query = tree_sitter.Query(load_grammar(loader), source)
         self.has_embedded_code = "@embedded" in source
         self.handler_by_pattern: dict[int, CaptureHandler] = {}
         self.lowerer_by_node_type: dict[str, Callable[[Any, Node], int]] = {
@@ -39,7 +33,7 @@ class Grammar:
         }
 
     def parse(self, source: bytes, ranges: list[tree_sitter.Range] | None = None) -> tree_sitter.Tree:
-        return tree_sitter.Parser(self._language, included_ranges=ranges).parse(source)
+        return parse(self._loader, source, ranges)
 
     def matches(self, root: Node, max_depth: int) -> list[tuple[int, Captures]]:
         cursor = tree_sitter.QueryCursor(self._query)

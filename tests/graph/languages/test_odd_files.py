@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from synapses_graph.index.build import workers
+from synapses_graph.languages.signatures.syntax import SyntaxFile
 from workspace import COMMAND, Workspace
 
 # In each source, the function `first` has a placeholder line TYPO, and `second` calls `third`.
@@ -151,6 +152,17 @@ def test_file_that_never_finishes_parsing_is_skipped(project, monkeypatch):
     project.write("z.py", "def kept(): ...\n")
     assert project.status().data["skipped"] == [{"path": "slow.py", "reason": "parsing it takes more than 20 seconds"}]
     assert "z.py::kept" in project.symbols()
+
+
+@pytest.mark.parametrize("slip", ["        ^ stray\n", "        $ stray()\n"])
+def test_error_on_which_the_kotlin_grammar_loops_keeps_the_other_symbols(project, slip):
+    project.write("a.kt", f"class Cart {{\n    fun total() {{\n        add()\n{slip}    }}\n    fun add() {{}}\n}}\n")
+    assert {"a.kt::Cart.total", "a.kt::Cart.add"} <= set(project.symbols())
+
+
+def test_kotlin_file_may_end_inside_an_annotation():
+    text = 'interface Rows {\n    val all: Int\n    @Query("SELECT'
+    assert SyntaxFile("a.kt", text).lines[-1] == '    @Query("SELECT'
 
 
 def test_diff_may_delete_a_file_that_was_skipped(project):

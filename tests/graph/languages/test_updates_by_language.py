@@ -40,7 +40,7 @@ def test_update_equals_rebuild(project, language):
     assert len(graphs) > 4
 
 
-@pytest.mark.parametrize("language", ["ruby", "php"])
+@pytest.mark.parametrize("language", ["ruby", "php", "kotlin"])
 def test_half_typed_code_gives_what_parsed(language):
     files = fixture_files(language)
     cuts = [(path, cut) for path, text in files.items() if language_of(path) for cut in range(len(text))]

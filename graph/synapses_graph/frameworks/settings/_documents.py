@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 from msgspec import Struct
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
-from synapses_graph.languages.grammar import load_grammar, subnodes, text_of
+from synapses_graph.languages.grammar import subnodes, text_of
+from synapses_graph.languages.parsing import parse
 from synapses_graph.wiring.settings import MALFORMED_SETTINGS, ScannedFile
 
 ITEM = "[]"  # It stands for a list's item in a path.
@@ -94,7 +95,7 @@ def json_entries(text: str, first_line: int = 1) -> list[Entry]:
             entries.append(Entry((*path, name), *lines, scalar))
             add(value, (*path, name))
 
-    tree = Parser(load_grammar("tree_sitter_typescript.language_tsx")).parse(f"({text}\n)".encode())
+    tree = parse("tree_sitter_typescript.language_tsx", f"({text}\n)".encode())
     root = tree.root_node
     while root.type not in ("object", "array") and (inner := subnodes(root)):
         root = inner[0]

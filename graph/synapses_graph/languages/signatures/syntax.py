@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 
 from msgspec import Struct
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from synapses_graph.languages import language_of
-from synapses_graph.languages.grammar import blank_out, load_grammar
+from synapses_graph.languages.grammar import blank_out
+from synapses_graph.languages.parsing import parse
 from synapses_graph.languages.text import PlainText
+from synapses_graph.languages.tree_limits import NotSourceError
 
 _MARKUP_OUTSIDE_SCRIPTS = re.compile(rb"(?s)(?:\A|</script>).*?(?:<script[^>]*>|\Z)")
 _CLOSER_BY_OPENER = {"(": ")", "{": "}"}
@@ -37,7 +40,9 @@ class SyntaxFile:
             self._source = _MARKUP_OUTSIDE_SCRIPTS.sub(lambda markup: blank_out(markup[0]), self._source)
         self._line_starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
         grammar = language.grammar if language else ""
-        self._tree = Parser(load_grammar(grammar)).parse(self._source) if grammar else None
+        self._tree = None
+        with suppress(NotSourceError):  # The index reports such a file.
+            self._tree = parse(grammar, self._source) if grammar else None
 
     def lists_after_name(self, name: str, line: int, between: str, bracket: str = "(") -> Iterator[BracketedList]:
         """Yield a list wherever `name` on the line is followed by the pattern `between` and then the bracket."""
