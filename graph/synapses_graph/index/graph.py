@@ -195,7 +195,8 @@ class Graph:
         return self._definition_cache[name]
 
     def settings_with_text(self, is_catalogue: Callable[[str], bool]) -> list[Symbol]:
-        files = self._fetch_all("SELECT id, path FROM joins CROSS JOIN files ON id = file WHERE family = 'text'")
+        query = "SELECT id, path FROM joins CROSS JOIN files ON id = file WHERE family IN ('text', 'php')"
+        files = self._fetch_all(query)
         condition = "key BETWEEN ? AND ? AND kind = 'setting' AND doc != ''"
         ranges = (file_key_range(file_id) for file_id, path in files if is_catalogue(path))
         return [symbol for keys in ranges for symbol in self._symbols_where(condition, *keys)]

@@ -164,9 +164,14 @@ def _with_svelte_holes(route_id: str) -> str:
     return _SVELTE_PARAMETER.sub(lambda found: hole(found[1]), re.sub(r"/\([^/()]*\)", "", route_id)) or "/"
 
 
+def requests_in(path: str, markup: str) -> Iterator[Row]:
+    """A template language may first rewrite its own forms, and keep the lines."""
+    return iter(()) if _FOREIGN_PAGE.match(path) else _MarkupReader(path, markup).rows()
+
+
 def _scan(path: str, text: str) -> Iterator[Row]:
-    if extension_of(path) in _EXTENSIONS and not _FOREIGN_PAGE.match(path):
-        yield from _MarkupReader(path, text).rows()
+    if extension_of(path) in _EXTENSIONS:
+        yield from requests_in(path, text)
 
 
 FRAMEWORK = Framework(name="HTML", scan_text=_scan)

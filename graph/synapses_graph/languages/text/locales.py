@@ -9,6 +9,7 @@ _IN_LOCALE_FOLDER = (
 _CATALOGUE = re.compile(
     rf"(?:{_IN_LOCALE_FOLDER}(?:{_ENGLISH}/(?:[\w.-]+/)?[\w.-]+|(?:[\w-]+\.)?{_ENGLISH}(?:\.all)?)|(?:^|/)active\.en)"
     r"\.(?:json|ya?ml|toml)$"
+    rf"|(?:^|/)lang/(?:vendor/[\w-]+/)?{_ENGLISH}/[\w/-]+\.php$"
     rf"|(?:^|/)\w*[mM]essages(?:_{_ENGLISH})?\.properties$"
     rf"|(?:(?<!\.[a-z][a-z])(?<!-[A-Z][A-Z])(?<!-Han[st])|\.{_ENGLISH})\.resx$"
 )
@@ -17,7 +18,7 @@ _LOCALE = re.compile(rf"(?:^|(?<=/)|[._]){_ENGLISH}(?=[./])")
 
 def is_base_locale(path: str) -> bool:
     """Only this one is read, as the others repeat its keys. It is the one in English, or with no language named."""
-    return path.endswith(("json", "ml", "properties", "resx")) and bool(_CATALOGUE.search(path))
+    return path.endswith(("json", "ml", "properties", "resx", "php")) and bool(_CATALOGUE.search(path))
 
 
 def without_locale(path: str) -> str:

@@ -54,7 +54,7 @@ class SettingTable:
         for place in sorted((place for place in self.places if place.row.rank), key=_preference):
             self._declare(place)
         self._drop_doubtful_groups()
-        keys = (s for s in self.settings if s.place.row.role is Role.DEFINES and s.place.file.family == "text")
+        keys = (s for s in self.settings if s.place.row.role is Role.DEFINES and _has_only_keys(s.place))
         self._keys_by_line = {(s.place.file.file_id, s.place.row.line): s.key for s in keys}
 
     def _bound(self, row: SettingRow) -> Iterator[SettingRow]:
@@ -179,6 +179,11 @@ def _composed(rows: Iterable[BindingRow]) -> dict[str, list[tuple[str, str]]]:
                 bindings[name].append((namespace, prefix))
                 frontier.append((name, namespace, prefix))
     return bindings
+
+
+def _has_only_keys(place: Place) -> bool:
+    """PHP's settings files are arrays, which have no symbols of their own."""
+    return place.file.family in ("text", "php")
 
 
 def _preference(place: Place) -> tuple[bool, int, int, str, int, str]:
