@@ -6,8 +6,9 @@ only if it parses better. Every line keeps its length, so byte offsets stay vali
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tree_sitter import Node, Tree
@@ -47,7 +48,8 @@ def repair_syntax_errors(source: bytes, tree: Tree, parse: Callable[[bytes], Tre
     while attempts_left and tree.root_node.has_error:
         finder, error_bytes, best = _RepairFinder(source), _count_error_bytes(tree.root_node), None
         best_cost = error_bytes * _MAX_REMAINING_ERROR_RATIO
-        for line, edit in islice(finder.candidate_edits(), attempts_left):
+        edits = chain(finder.candidate_edits(), finder.edits_where_parser_gave_up(tree.root_node))
+        for line, edit in islice(edits, attempts_left):
             attempts_left -= 1
             edited = b"\n".join(edit.get(number, old) for number, old in enumerate(finder.lines))
             attempt = parse(edited)
@@ -117,6 +119,15 @@ class _RepairFinder:
                 yield line, self._blank_lines(line - 1, last)
         for line in self._find_dangling_operators():
             yield line, self._blank_lines(line, line)
+
+    def edits_where_parser_gave_up(self, root: Node) -> Iterator[tuple[int, LineEdits]]:
+        """Kotlin's grammar has no tokens for the rest of a file after some errors. The slip is near the last one."""
+        for error in (node for node in root.children[-1:] if node.is_error and node.children):
+            last = error.children[-1].end_point[0]
+            nonblank = [number for number, code in enumerate(self._masked_lines) if code]
+            if (at := bisect_left(nonblank, last)) + 2 < len(nonblank):
+                for line in (nonblank[at + 1], nonblank[at], nonblank[max(at - 1, 0)]):
+                    yield line, self._blank_lines(line, self._last_line_of_statement(line))
 
     def _next_nonblank_line(self, line: int) -> int:
         return next(number for number in range(line + 1, len(self._masked_lines)) if self._masked_lines[number])

@@ -154,10 +154,37 @@ def test_file_that_never_finishes_parsing_is_skipped(project, monkeypatch):
     assert "z.py::kept" in project.symbols()
 
 
-@pytest.mark.parametrize("slip", ["        ^ stray\n", "        $ stray()\n"])
-def test_error_on_which_the_kotlin_grammar_loops_keeps_the_other_symbols(project, slip):
-    project.write("a.kt", f"class Cart {{\n    fun total() {{\n        add()\n{slip}    }}\n    fun add() {{}}\n}}\n")
+@pytest.mark.parametrize("slip", ["^ stray", "$ stray()", "val y:"])
+def test_error_on_which_the_kotlin_grammar_gives_up_keeps_the_other_symbols(project, slip):
+    body = f"    fun total() {{\n        add()\n        {slip}\n        add()\n    }}\n    fun add() {{}}\n"
+    project.write("a.kt", f"class Cart {{\n{body}}}\n")
     assert {"a.kt::Cart.total", "a.kt::Cart.add"} <= set(project.symbols())
+
+
+def test_error_on_which_the_kotlin_grammar_loops_keeps_the_other_symbols(project):
+    project.load("""
+#- a.kt
+class Cart(val owner: Model, size: Int = 0) : Model(), Priced {
+    companion object {
+    }
+    override fun total(): Int {
+        clear(); super.save(); Store.open()
+      ^ calls core/Base.kt::Base.save, Cart.Companion.empty, Cart
+        // ^ possibly calls core/Base.kt::secret
+        return vat(1, RATE)
+        // ^ calls core/Base.kt::vat(Int,Int)
+    }
+    fun each(clear: () -> Unit, all: List<Model>) {
+        clear(); all.forEach { vat -> vat(1) }
+        // ^ nothing
+        all.first().save()
+        // ^ possibly calls core/Base.kt::Base.save
+    }
+}
+enum class Size { SMALL }
+fun Cart.reset() = this.clear()
+""")
+    assert {"a.kt::Cart.total", "a.kt::Cart.each", "a.kt::Size"} <= set(project.symbols())
 
 
 def test_kotlin_file_may_end_inside_an_annotation():
