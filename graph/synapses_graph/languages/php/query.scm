@@ -1,48 +1,36 @@
 (namespace_definition) @namespace
-(namespace_use_clause) @import
-([(require_expression) (require_once_expression) (include_expression) (include_once_expression)]) @include
+(namespace_use_declaration) @import
+[(require_expression) (require_once_expression) (include_expression) (include_once_expression)] @include
 (comment) @comment
 
-(class_declaration name: (_) @name) @definition.class
-[(interface_declaration name: (_) @name) (trait_declaration name: (_) @name)] @definition.interface
-(enum_declaration name: (_) @name) @definition.enum
+[(class_declaration) (interface_declaration) (trait_declaration) (enum_declaration)] @class
 (anonymous_class) @anonymous.class
-(base_clause [(name) (qualified_name)] @superclass)
-(class_interface_clause [(name) (qualified_name)] @base)
-(use_declaration [(name) (qualified_name)] @mixin)
+(use_declaration) @trait.use
+[(function_definition) (method_declaration)] @function
+(property_declaration) @properties
+(property_promotion_parameter) @promoted.property
+(property_hook) @hook
+(const_declaration) @constants
+(enum_case) @enum.case
+((function_call_expression function: (_) @callee) @define (#any-of? @callee "define" "\\define"))
 
-(function_definition name: (_) @name return_type: (_)? @type) @definition.function
-(method_declaration name: (_) @name return_type: (_)? @type) @definition.function
-(const_declaration (const_element . (name) @name)) @definition.variable
-(property_declaration type: (_)? @type (property_element name: (_) @name)) @definition.variable
-(enum_case name: (_) @name) @definition.variable
-
-[(anonymous_function) (arrow_function)] @anonymous.function
-[(simple_parameter type: (_)? @type name: (_) @name) (property_promotion_parameter type: (_)? @type name: (_) @name)] @local
-(property_promotion_parameter type: (_)? @type name: (variable_name) @name) @definition.field
-(variadic_parameter name: (_) @local)
-(assignment_expression left: (variable_name) @name right: (_) @value) @assignment
-[
-  (foreach_statement "as" . (variable_name) @assignment) (foreach_statement (pair (variable_name) @assignment))
-  (list_literal (variable_name) @assignment) (catch_clause name: (_) @assignment) (by_ref (variable_name) @assignment)
-]
-
+[(anonymous_function) (arrow_function)] @lambda
+[(assignment_expression) (reference_assignment_expression) (augmented_assignment_expression operator: "??=")] @assignment
+[(foreach_statement) (for_statement) (while_statement) (do_statement)] @loop
+(catch_clause) @catch
+(static_variable_declaration) @static.variable
+(binary_expression operator: "instanceof") @instanceof
+(return_statement (_) @return)
+(yield_expression) @yield
 (throw_expression (object_creation_expression . (_) @raise))
-(function_call_expression function: [(name) (qualified_name) (relative_name)] @name) @reference.call
-(member_call_expression object: (_) @receiver name: (name) @name) @reference.call
-(nullsafe_member_call_expression object: (_) @receiver name: (name) @name) @reference.call
-(scoped_call_expression scope: (_) @receiver name: (name) @name) @reference.call
-(object_creation_expression . [(name) (qualified_name) (relative_name)] @type) @reference.new
-(argument name: (_) @ignored)
-((variable_name) @self (#eq? @self "$this"))
-(parenthesized_expression (_) @value) @wrapper
+
 [
-  (named_type (_) @class.name) (attribute . (_) @class.name) (binary_expression "instanceof" right: [(name) (qualified_name)] @class.name)
-  (scoped_call_expression scope: [(name) (qualified_name) (relative_scope)] @class.name)
-  (scoped_property_access_expression scope: [(name) (qualified_name) (relative_scope)] @class.name)
-  (class_constant_access_expression . [(name) (qualified_name) (relative_scope)] @class.name)
-]
-[
-  (member_access_expression name: (name)) (nullsafe_member_access_expression name: (name)) (scoped_property_access_expression)
-  (class_constant_access_expression) (variable_name) (qualified_name) (relative_name) (name)
-] @reference.value
+  (function_call_expression) (member_call_expression) (nullsafe_member_call_expression) (scoped_call_expression)
+  (object_creation_expression)
+] @call
+(attribute) @attribute.use
+(argument name: (_) @named.argument)
+[(member_access_expression) (nullsafe_member_access_expression) (scoped_property_access_expression)] @property
+(class_constant_access_expression) @class.constant
+(named_type (_) @class.name)
+[(primary_expression/name) (primary_expression/qualified_name) (primary_expression/relative_name)] @constant
