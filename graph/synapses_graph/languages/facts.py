@@ -157,6 +157,7 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     specifiers: tuple[str, ...] = ()
     name_macro: str = ""  # In C, this macro builds the real name, like `SYM` in `void SYM(fill)(void)`.
     stands_for: int = 0  # A use of this hidden declaration is a use of that ordinal, as a generated getter's field.
+    stands_for_file: bool = False  # A use of this hidden declaration is a use of its file, as of a component.
     # These hold what a framework needs of a field's initializer or a class's header, such as a relation's target.
     arguments: dict[str, int] | None = None
     literals: dict[str, str] | None = None

@@ -17,6 +17,8 @@ MemberGenerator = Callable[["Resolver", TypeOrInstance, str], ValueSet]
 FieldReader = Callable[["Resolver", Variable, ValueSet], ValueSet | None]
 # It is given a class and a generic base that is written without type arguments. It returns them, or nothing.
 TypeArgumentFinder = Callable[["Resolver", DeclarationRef, TypeOrInstance], tuple[ValueSet, ...]]
+# It is given a file, and a name that neither the file nor the language binds. It returns what the name means there.
+GlobalFinder = Callable[["Resolver", LoadedFile, str], ValueSet]
 StubLoader = Callable[[], LoadedFile]
 
 
@@ -25,6 +27,7 @@ class DependencyTypes(Struct, frozen=True):
     member_generators: Sequence[MemberGenerator] = ()
     field_readers: Sequence[FieldReader] = ()
     type_argument_finders: Sequence[TypeArgumentFinder] = ()
+    global_finders: Sequence[GlobalFinder] = ()
 
 
 DependencyTypesByFamily = Callable[[str], DependencyTypes]

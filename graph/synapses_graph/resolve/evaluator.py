@@ -138,7 +138,13 @@ class Evaluator:
         return (entity_value(self._file.entity(number)),)
 
     def _eval_name(self, name: str, _number: int, _operands: OperandRows) -> ValueSet:
-        return self._resolver.modules.lookup_free_name(self._file, name)
+        resolver, file = self._resolver, self._file
+        if values := resolver.modules.lookup_free_name(file, name):
+            return values
+        for find in resolver.dependency_types(file.language.family).global_finders:
+            if values := find(resolver, file, name):
+                return values
+        return ()
 
     def _eval_module(self, name: str, _number: int, _operands: OperandRows) -> ValueSet:
         values = self._resolver.modules.resolve_import(self._file, name)
@@ -171,7 +177,7 @@ class Evaluator:
                 return with_confidence_of(replace(entry, inferred=True) if is_guess else entry, values)
             may_be_shadowed = may_be_shadowed or bool(values)  # An inner class's external base may have the name.
         if len(operands) == 1:
-            return resolver.modules.lookup_free_name(file, name)
+            return self._eval_name(name, 0, ())
         fallback = self.referents(operands[1])
         functions = function_values(fallback) if file.language.wildcards_shadow else []
         return as_ambiguous(functions) if functions and self._has_external_wildcard(operands[0]) else fallback

@@ -62,7 +62,7 @@ class DeclarationRef:
         self._id = ""
         outline = file.outline
         self.declaration = outline.declarations[ordinal] if ordinal >= 0 else outline.hidden_declarations[~ordinal]
-        symbol = self.declaration.stands_for or ordinal
+        symbol = 0 if self.declaration.stands_for_file else self.declaration.stands_for or ordinal
         self.symbol_key = None if file.file_id is None or symbol < 0 else symbol_key(file.file_id, symbol)
 
     @property

@@ -17,7 +17,13 @@ from msgspec import Struct
 
 from synapses_graph.languages.terms import CallFilter, TermOp
 from synapses_graph.resolve import values as resolved
-from synapses_graph.resolve.dependency_types import DependencyTypes, FieldReader, MemberGenerator, TypeArgumentFinder
+from synapses_graph.resolve.dependency_types import (
+    DependencyTypes,
+    FieldReader,
+    GlobalFinder,
+    MemberGenerator,
+    TypeArgumentFinder,
+)
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile, load_stub
 from synapses_graph.wiring.calls import Call
@@ -109,6 +115,7 @@ class Framework(Struct, frozen=True, kw_only=True):
     generate_member: MemberGenerator | None = None
     read_field: FieldReader | None = None
     find_type_arguments: TypeArgumentFinder | None = None
+    find_global: GlobalFinder | None = None
     name_readers: Mapping[str, NameReader] = {}  # They say what the written names at these places refer to.
     # In a file that matches this regular expression, `Lazy.types` knows the values of keywords and of fields, and the
     # arguments of the callees whose names match it.
@@ -141,6 +148,7 @@ def _dependency_types(frameworks: Sequence[Framework]) -> DependencyTypes:
         [framework.generate_member for framework in frameworks if framework.generate_member],
         [framework.read_field for framework in frameworks if framework.read_field],
         [framework.find_type_arguments for framework in frameworks if framework.find_type_arguments],
+        [framework.find_global for framework in frameworks if framework.find_global],
     )
 
 
