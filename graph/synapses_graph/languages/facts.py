@@ -65,6 +65,8 @@ class Op:
 SELF_TYPE: Final = "Self"  # This type parameter stands for the receiver's own class.
 CONSTRUCTOR: Final = "<init>"  # A constructor that is named after its class is stored under this member name.
 STATIC_PREFIX: Final = "static "  # It marks a static member that has the same name as an instance member.
+VIRTUAL_PREFIX: Final = "@"  # It marks a member that is only documented, and is looked for after the declared ones.
+DELEGATES: Final = "<delegates>"  # A member that a class lacks is looked up on the values of its member of this name.
 NULL_TYPE: Final = "null"  # A null argument has this builtin type.
 ANY_TYPE: Final = "*"  # It replaces the type's name for an extension that applies to all types.
 DECLARING_FILE_PREFIX: Final = "file of "  # With this prefix, a name in a package leads to the file that declares it.

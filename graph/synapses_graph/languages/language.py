@@ -85,6 +85,9 @@ class Language:
     has_embedding: ClassVar[bool] = False  # A type gets the least deeply embedded member of a name.
     has_argument_dependent_lookup: ClassVar[bool] = False  # The namespaces of a call's arguments are searched too.
     wildcards_shadow: ClassVar[bool] = False
+    # A type, function or method can be written in any case. Types and functions are also published in lower case.
+    ignores_case: ClassVar[bool] = False
+    has_virtual_members: ClassVar[bool] = False  # See resolve/virtual_members.py.
     has_includes: ClassVar[bool] = False  # A file sees only the names that its included files publish.
 
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
@@ -130,6 +133,14 @@ class Language:
     def project_of(self, folder: str, files: ProjectFiles) -> str | None:
         """Return the folder of the project that compiles a folder's files, if a manifest defines one."""
         return None
+
+    def is_autoloaded(self, path: str, package: str, name: str, files: ProjectFiles) -> bool:
+        """Return whether a manifest says that a name is loaded from this file, which then hides other definitions."""
+        return False
+
+    def catch_all_method(self, member: str, *, is_static: bool) -> str:
+        """Return the key of the method that the language calls when an object lacks this member."""
+        return ""
 
     def external_type_may_have(self, type_name: str, member: str) -> bool:
         return True

@@ -193,6 +193,8 @@ class ClassLookup:
             group_hits = []
             for ancestor in group:
                 row = ancestor.entity.member_row(name)
+                if row is None and language.ignores_case and name.endswith("()"):
+                    row = ancestor.entity.member_row_in_any_case(name)
                 # A field of unknown type may have a declared type in a base class.
                 if row is not None and has_known_value(values := self._referents_of(ancestor.entity.file, row)):
                     group_hits.append((ancestor, values))

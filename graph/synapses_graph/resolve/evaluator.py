@@ -168,6 +168,8 @@ class Evaluator:
         for entry in self.referents(operands[0]):
             if isinstance(entry, Namespace) and entry.module.package is not None:
                 values = resolver.packages.member(file, entry.module.package, name)
+                if not values and file.language.ignores_case and (types_only or name.endswith("()")):
+                    values = resolver.packages.member(file, entry.module.package.lower(), name.lower())
             else:
                 values = resolver.members.lookup_declared(entry, name, file)
             if types_only:

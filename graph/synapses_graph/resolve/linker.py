@@ -145,7 +145,7 @@ class _FileLinker:
                 is_callee = is_value and not called and not variable.declaration.parent
                 targets.append((EdgeKind.CALLS if is_callee else EdgeKind.REFERENCES, variable, confidence))
             targets += [*called, *self._receiver_references(name_row)]
-            if referents:
+            if referents and not (variables and variables[0].is_catch_all):
                 return targets, ""
         except TooDeepError:
             pass

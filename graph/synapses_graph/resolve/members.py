@@ -40,6 +40,7 @@ from synapses_graph.resolve.values import (
     union,
     with_confidence_of,
 )
+from synapses_graph.resolve.virtual_members import with_virtual_members
 
 if TYPE_CHECKING:
     from synapses_graph.resolve.evaluator import Resolver
@@ -176,10 +177,14 @@ class MemberLookup:
         return ()
 
     def _generated(self, receiver: TypeOrInstance, name: str) -> ValueSet:
-        for generate in self._resolver.dependency_types(receiver.entity.file.language.family).member_generators:
+        language = receiver.entity.file.language
+        members: ValueSet = ()
+        for generate in self._resolver.dependency_types(language.family).member_generators:
             if members := generate(self._resolver, receiver, name):
-                return members
-        return ()
+                break
+        if language.has_virtual_members and not receiver.entity.is_library:
+            return with_virtual_members(self._resolver, receiver, name, members)
+        return members
 
     def _lookup_on_bounds(self, receiver: TypeVariable, bounds: ValueSet, name: str) -> ValueSet:
         members = []

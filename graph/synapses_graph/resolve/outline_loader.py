@@ -54,12 +54,13 @@ class LoadedFile:
 class DeclarationRef:
     """One definition in a file. Each has exactly one object, so entities are compared by identity."""
 
-    __slots__ = ("_id", "declaration", "file", "ordinal", "symbol_key")
+    __slots__ = ("_id", "_lower_case_members", "declaration", "file", "ordinal", "symbol_key")
 
     def __init__(self, file: LoadedFile, ordinal: int) -> None:
         self.file = file
         self.ordinal = ordinal
         self._id = ""
+        self._lower_case_members: dict[str, int] | None = None
         outline = file.outline
         self.declaration = outline.declarations[ordinal] if ordinal >= 0 else outline.hidden_declarations[~ordinal]
         symbol = 0 if self.declaration.stands_for_file else self.declaration.stands_for or ordinal
@@ -101,6 +102,11 @@ class DeclarationRef:
     def member_row(self, name: str) -> int | None:
         members = self.declaration.members
         return members.get(name) if members else None
+
+    def member_row_in_any_case(self, name: str) -> int | None:
+        if self._lower_case_members is None:
+            self._lower_case_members = {key.lower(): row for key, row in (self.declaration.members or {}).items()}
+        return self._lower_case_members.get(name.lower())
 
 
 class OutlineLoader:

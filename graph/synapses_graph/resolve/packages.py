@@ -37,7 +37,10 @@ class PackageLookup:
             entities, confidence = list(self.declarations_for_key(language, key)) if providers else [], Confidence.EXACT
         if not (providers or entities):
             return ()
-        entities = self._prefer_reachable_projects(from_file, entities) if len(entities) > 1 else entities
+        if len(entities) > 1:
+            entities = self._prefer_reachable_projects(from_file, entities)
+            if loaded := [e for e in entities if language.is_autoloaded(e.file.path, package, name, self._loader)]:
+                entities = [entity for entity in entities if entity.file is from_file] or loaded
         values = [entity_value(entity) for entity in _keep_nearest(from_file, entities)]
         members = merge_same_name(as_ambiguous(values) if confidence is Confidence.POSSIBLE else values)
         if providers and not providers[0]:  # An empty path marks a subpackage.

@@ -84,6 +84,7 @@ class Variable(Member, frozen=True):
 
     # A member that a framework generates, such as a getter, refers to its field and has these values of its own.
     generated_values: ValueSet | None = None
+    is_catch_all: bool = False  # It is the method that answers for a missing member, and may forward it anywhere.
 
 
 class Namespace(Value, frozen=True):
