@@ -1,4 +1,4 @@
-"""Find the members that a class answers for without declaring them, such as PHP's `@property`, `@mixin` and `__call`."""
+"""Find the members that a class answers for without declaring them, as by PHP's `@property`, `@mixin` and `__call`."""
 
 from typing import TYPE_CHECKING
 
