@@ -212,6 +212,7 @@ class WrittenNameRow(_Row, frozen=True):
     language: str
     place: str
     text: str
+    key: str = ""  # With this, the name is the file's whole text, and is read only if a file adds this lookup key.
 
 
 class LookupRow(_Row, frozen=True):

@@ -97,16 +97,21 @@ def link_written_names(
 
 
 def link_names_in_text(
-    resolver: Resolver, file: LoadedFile, rows: list[Row], models_of: Callable[[str], "ModelSet"]
+    resolver: Resolver,
+    file: LoadedFile,
+    rows: list[Row],
+    models_of: Callable[[str], "ModelSet"],
+    read_text: Callable[[], str],
 ) -> Iterator[Row]:
     """Replace each `WrittenNameRow` by the rows that its language's frameworks make of it."""
     names: dict[str, list[WrittenName]] = {}
     for row in rows:
-        if type(row) is WrittenNameRow:
-            name = WrittenName(row.text, row.place, (), row.owner, row.line, max(row.line, row.end_line))
-            names.setdefault(row.language, []).append(name)
-        else:
+        if type(row) is not WrittenNameRow:
             yield row
+        elif not row.key or resolver.loader.lookup(row.key):
+            text = read_text() if row.key else row.text
+            name = WrittenName(text, row.place, (), row.owner, row.line, max(row.line, row.end_line))
+            names.setdefault(row.language, []).append(name)
     for language, written in names.items():
         reader = LoadedFile(file.path, file.file_id, language_named(language), file.outline)
         body, models = FileBody([], [], [], written_names=written), models_of(reader.language.family)

@@ -85,7 +85,7 @@ def wiring_rows(
     if (file := resolver.loader.load_file(path)) is None:
         return []
     rows = list(resolve_qualified_names(resolver, file, decode_rows(body.scanned_rows))) if body.scanned_rows else []
-    rows = list(link_names_in_text(resolver, file, rows, lambda family: models_for(family, wrappers)))
+    rows = list(link_names_in_text(resolver, file, rows, lambda family: models_for(family, wrappers), read_text))
     if body.written_names and links.evaluator is not None:
         rows += link_written_names(resolver, file, body, links.evaluator, models_for(file.language.family, wrappers))
     if file.language.term_reader:
