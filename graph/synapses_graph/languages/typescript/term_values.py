@@ -33,6 +33,7 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
             _ABSOLUTE_URL_TEST.search(self.source)
         )
         self.navigations: set[int] = set()  # These are the ids of the assignments to the browser's location.
+        self.route_objects: set[int] = set()  # These are the ids of the object literals that are Angular's routes.
 
     def arguments(self, call: Node) -> list[Node]:
         if call.type in JSX_NODE_TYPES:
@@ -125,9 +126,14 @@ class TypeScriptTermValues(TermReader[TypeScriptExtractor]):
         return self.name("", self.adapter.lower(node))
 
     def read_object(self, node: Node) -> int:
+        """One of Angular's routes is read as the call `Route({...})`, so that it is declared on its own line."""
         fields = [self._field(part) for part in subnodes(node)[:_MAX_OBJECT_FIELDS]]
         added = self.added_fields.pop(node.id, ())
-        return self.record(fields + [self.keyword(name, self.term_in(scope, value)) for name, scope, value in added])
+        record = self.record(fields + [self.keyword(name, self.term_in(scope, value)) for name, scope, value in added])
+        if node.id not in self.route_objects:
+            return record
+        table = self.adapter.table
+        return self.call(self.name("Route", table.member(table.add(Op.MODULE, "@angular/router"), "Route")), (record,))
 
     def _field(self, node: Node) -> int:
         if node.type == "pair":

@@ -23,6 +23,7 @@ _FACTORY_ENDINGS = (b"Router", b"Routes")
 _NAME_NODE_TYPES = ("identifier", "shorthand_property_identifier_pattern")
 _LOCATION = re.compile(rb"(?:(?:window|document|globalThis)\.)?location(?:\.href|\.pathname)?")
 _IS_MISSING = re.compile(r"""\((?:!(\w+)|(?:typeof )?(\w+) ===? ["']?(?:undefined|null|void 0)["']?)\)""")
+_ROUTE_CONTENTS = frozenset({"component", "loadComponent", "children", "loadChildren", "redirectTo"})
 _MAX_PATTERN_DEPTH = 8
 
 
@@ -34,6 +35,7 @@ class TypeScriptTerms(TypeScriptTermValues):
         super().__init__(adapter, call_filter)
         self._method_decorators: list[Node] = []  # They are matched before the method that they decorate.
         self._factory_calls: set[int] = set()
+        self._has_route_objects = any(sign in self.source for sign in (b"@angular/router", b"loadChildren:"))
         self._declarations: dict[tuple[Scope | None, str], Node] = {}
         # The key is a callback's node id. The values are the call that it is passed to, and its first argument.
         self._callback_calls: dict[int, tuple[Node, LazyTerm]] = {}
@@ -115,8 +117,17 @@ class TypeScriptTerms(TypeScriptTermValues):
             argument = partial(self._element_of if is_loop else self.read, receiver)
             self._callback_calls[first.id] = (call, self.once(argument))
 
+    def visit_object(self, node: Node, _: Captures) -> None:
+        if self._has_route_objects and node.type == "object":
+            keys = {unquote(child(part, "key") or part): part for part in subnodes(node)}
+            if (path := keys.get("path") or keys.get("matcher")) and not _ROUTE_CONTENTS.isdisjoint(keys):
+                self.route_objects.add(node.id)
+                self.add_call(node, path)
+
     def is_worth_keeping(self, call: Node, name: Node) -> bool:
         """A factory of routers may make its routes from arguments that look like nothing special."""
+        if call.id in self.route_objects:
+            return True
         if call.id in self._factory_calls or self.source.endswith(_FACTORY_ENDINGS, 0, name.end_byte):
             return True
         if name.type == "subscript_expression" and self._signs.has_web_name(name):  # It is like `router[method](...)`.
