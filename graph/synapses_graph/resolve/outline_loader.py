@@ -147,7 +147,9 @@ class OutlineLoader:
 
 @cache
 def standard_library_stub(language: Language) -> LoadedFile | None:
-    folder = Path(inspect.getfile(type(language))).parent
+    """The stub is beside the class that names it, which a language in another folder may inherit from."""
+    owner = next(base for base in type(language).__mro__ if "library_stub" in vars(base))
+    folder = Path(inspect.getfile(owner)).parent
     return load_stub(folder / language.library_stub) if language.library_stub else None
 
 
