@@ -38,10 +38,12 @@ class SymbolKind(StrEnum):
     SETTING = "setting"
     TABLE = "table"
     COLUMN = "column"
+    CELL = "cell"
 
 
 # The join of all files' wiring makes the symbols of these kinds, and no file defines them alone.
 JOINED_KINDS: Final = frozenset({SymbolKind.ROUTE, SymbolKind.SETTING, SymbolKind.TABLE, SymbolKind.COLUMN})
+UNNAMED_KINDS: Final = frozenset({SymbolKind.SECTION, SymbolKind.CELL})  # No code can refer to these by name.
 CALLABLE_KINDS: Final = frozenset({SymbolKind.FUNCTION, SymbolKind.METHOD})
 CLASS_KINDS: Final = frozenset({SymbolKind.CLASS, SymbolKind.INTERFACE, SymbolKind.ENUM})
 TYPE_KINDS: Final = CLASS_KINDS | {SymbolKind.TYPE}
@@ -203,6 +205,10 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     @property
     def line_count(self) -> int:
         return self.end_line - self.start_line + 1
+
+    @property
+    def line_range(self) -> str:
+        return f"{self.start_line}-{self.end_line}" if self.line_count > 1 else str(self.start_line)
 
     @property
     def line_numbers(self) -> range:

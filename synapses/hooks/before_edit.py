@@ -13,6 +13,7 @@ from synapses.files.text_file import TextFile
 from synapses.hooks.claim_warnings import edit_claim_warning
 from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.changes import FileChange, compare_texts
+from synapses_graph.sources.notebooks import is_notebook
 
 
 class _TextReplacement(Struct):
@@ -59,6 +60,8 @@ def _claim_warning_for_event(event: _PreToolUseEvent) -> str:
     path, settings = file.relative_to(root).as_posix(), load_settings(root)
 
     def read_change() -> FileChange | None:
+        if is_notebook(path):  # Its edits are by cell, or of JSON whose lines are not those of its symbols.
+            return None
         old = TextFile(root, path, settings.limits.max_file_bytes).text
         return None if (new := edit.apply_to(old)) == old else compare_texts(path, old, new)
 

@@ -38,6 +38,6 @@ def highlight_lines(path: str, lines: Sequence[str]) -> list[SyntaxHighlightedLi
 @lru_cache(maxsize=256)
 def _lexer_for(file_name: str) -> Lexer | None:
     try:
-        return get_lexer_for_filename(file_name, stripnl=False, startinline=True)
+        return get_lexer_for_filename(file_name.replace(".ipynb", ".py"), stripnl=False, startinline=True)
     except ClassNotFound:
         return None

@@ -4,7 +4,7 @@ from textwrap import dedent
 
 from synapses.output.highlight import highlight_lines
 from synapses.view.diagram import make_box, make_diagram, order_boxes
-from synapses_graph.context.render.markdown import section_title
+from synapses_graph.context.render.markdown import line_label, section_title
 from synapses_graph.context.reply import Reply
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
@@ -47,13 +47,14 @@ def _highlighted_entity_lines(graph: Graph, entity: Json) -> list[Json]:
     if (file := graph.file(entity["path"])) is None:
         return []
     text, first = graph.lines(file.file_id), entity["start_line"]
-    prefixes = (line.partition("\t")[0] for line in entity.get("source", "").split("\n"))
+    labels = {line.partition("\t")[0] for line in entity.get("source", "").split("\n")}
     marked = {line["line"] for line in entity.get("lines", ())}
-    sent = {int(prefix) for prefix in prefixes if prefix.isdigit()} | marked
+    sent = {number for number in range(first, entity["end_line"] + 1) if line_label(number, text) in labels} | marked
     context_end = min(first + _MAX_UNSENT_SOURCE_LINES, entity["end_line"])
     lines = dedent("\n".join(line[:_MAX_LINE_CHARS] for line in text[first - 1 : max([context_end, *sent])]))
     return [
-        {"number": number, "pieces": pieces, "is_sent": number in sent, "is_marked": number in marked}
+        {"number": number, "label": line_label(number, text), "pieces": pieces}
+        | {"is_sent": number in sent, "is_marked": number in marked}
         for number, pieces in enumerate(highlight_lines(entity["path"], lines.split("\n")), first)
         if number in sent or number <= context_end
     ]

@@ -193,7 +193,7 @@ const modules = {
 function sourceListing(box) {
   const renderLine = (line, index) => [
     index > 0 && line.number > box.lines[index - 1].number + 1 && html("span", { class: "line" }, "…"),
-    html("span", { class: `line ${line.is_sent ? "sent" : ""} ${line.is_marked ? "marked" : ""}`, "data-number": line.number },
+    html("span", { class: `line ${line.is_sent ? "sent" : ""} ${line.is_marked ? "marked" : ""}`, "data-number": line.label },
       line.pieces.map(([kind, text]) => (kind ? html("span", { class: kind }, text) : text))),
   ];
   return html("pre", {}, box.lines.map(renderLine), box.lines.at(-1)?.number < box.end_line && html("span", { class: "line" }, "…"));

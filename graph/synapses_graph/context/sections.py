@@ -195,7 +195,8 @@ def add_raises(s: SectionInputs) -> None:
     raising = [(symbol, raised) for symbol in functions if (raised := s.graph.raised_exceptions(symbol))]
     for symbol, raised in raising[:_MAX_NAMES_PER_NOTE]:
         first_lines = {exception: line for line, exception in reversed(raised)}
-        listed = [f"{name} (line {line})" for name, line in reversed(first_lines.items())]
+        places = {name: s.graph.cell_line(symbol.path, line) or f"line {line}" for name, line in first_lines.items()}
+        listed = [f"{name} ({place})" for name, place in reversed(places.items())]
         data = {"id": symbol.id, "raises": [{"exception": exception, "line": line} for line, exception in raised]}
         about = frozenset(focused.key for focused in s.draft.focus)
         text = f"{symbol.id} raises {join_first_few(listed, _MAX_NAMES_PER_NOTE)}"

@@ -11,7 +11,7 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UNREAD_SCAN_LIMITS, UnreadFile, language_family
 from synapses_graph.languages import module_stem
-from synapses_graph.model import Json, Symbol, SymbolKind
+from synapses_graph.model import UNNAMED_KINDS, Json, Symbol, SymbolKind
 from synapses_graph.sources.git_tree import GitTree
 from synapses_graph.sources.snapshot import SPARSE_REASON, FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
@@ -27,7 +27,7 @@ def referring_names(symbols: Iterable[Symbol]) -> set[str]:
     """Return the names by which other code uses these symbols: a constructor's is its class, a file's its module."""
     return {
         module_stem(symbol.path).rpartition("/")[2]
-        if symbol.kind in (SymbolKind.FILE, SymbolKind.SECTION)
+        if symbol.kind in (SymbolKind.FILE, *UNNAMED_KINDS)
         else symbol.qualified_name.split(".")[-2 if symbol.is_constructor and "." in symbol.qualified_name else -1]
         for symbol in symbols
     } - {""}

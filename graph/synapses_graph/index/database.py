@@ -61,7 +61,7 @@ _SQL_INDEX_DEFINITIONS = {
 # The index stores what this code computes, so a change to any of it starts a rebuild.
 _FINGERPRINTED_SOURCES = (
     *("model.py", "sources/text.py", "sources/redaction", "sources/selection.py", "languages", "resolve"),
-    *("wiring", "frameworks"),
+    *("sources/notebooks.py", "wiring", "frameworks"),
     *("index/database.py", "index/build", "index/fulltext", "index/graph.py", "index/stored.py"),
 )
 # These libraries decode text, stem words and parse SQL. Each pattern finds a file that changes with the version.

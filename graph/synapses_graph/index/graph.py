@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
+from synapses_graph.index.notebook_symbols import NotebookSymbol
 from synapses_graph.model import (
     JOINED_KINDS,
     ORDINAL_BITS,
@@ -25,6 +26,7 @@ from synapses_graph.model import (
     file_key_range,
     symbol_key,
 )
+from synapses_graph.sources.notebooks import CellLine, NotebookLines, is_notebook
 
 # Symbols are selected as JSON, which decodes in half the time that rows take.
 _SELECT_SYMBOLS_SQL = f"""
@@ -143,8 +145,19 @@ class Graph:
         if file_id not in self._line_cache:
             stored = self._compressed_text(file_id)
             decode = _cached_lines if len(stored) <= _MAX_CACHED_FILE_BYTES else _decode_lines
-            self._line_cache[file_id] = decode(stored)
+            lines = decode(stored)
+            is_script = lines[0].startswith("# %%") and self._is_notebook(file_id)  # The first test saves a query.
+            self._line_cache[file_id] = NotebookLines(lines) if is_script else lines
         return self._line_cache[file_id]
+
+    def _is_notebook(self, file_id: int) -> bool:
+        return any(is_notebook(path) for (path,) in self._fetch_all("SELECT path FROM files WHERE id = ?", file_id))
+
+    def cell_line(self, path: str, line: int) -> CellLine | None:
+        """Return how to cite a line, if its file is a notebook."""
+        file = self.file(path) if is_notebook(path) else None
+        lines = self.lines(file.file_id) if file else None
+        return lines.place_of(line) if isinstance(lines, NotebookLines) else None
 
     def symbol(self, key: int) -> Symbol:
         return self._symbol_cache.get(key) or self._symbols_where("key = ?", key)[0]
@@ -207,7 +220,13 @@ class Graph:
     def _symbols_where(self, condition: str, *values: Any) -> list[Symbol]:
         rows = self.connection.execute(f"{_SELECT_SYMBOLS_SQL} WHERE {condition}", values)
         symbols = _decode_symbols(f"[{','.join([row for (row,) in rows])}]")
+        if any(map(is_notebook, {symbol.path for symbol in symbols})):
+            symbols = list(map(self._with_cell, symbols))
         return [self._symbol_cache.setdefault(symbol.key, symbol) for symbol in symbols]
+
+    def _with_cell(self, symbol: Symbol) -> Symbol:
+        lines = self.lines(symbol.file_id) if is_notebook(symbol.path) else None
+        return NotebookSymbol.of(symbol, lines) if isinstance(lines, NotebookLines) else symbol
 
     def raised_exceptions(self, symbol: Symbol) -> list[tuple[int, str]]:
         return self._fetch_all("SELECT line, exception FROM raises WHERE key = ?", symbol.key)

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-NOTEBOOK_EXTENSION = "ipynb"
-
 
 class UnparsedLanguage(NamedTuple):
     name: str
@@ -16,7 +14,6 @@ _UNPARSED_LANGUAGES = (
     ("Clojure", "java", "clj cljc"),
     ("JSP", "java", "jsp jspx"),
     ("Cython", "python", "pyx pxd pxi"),
-    ("Jupyter", "python", NOTEBOOK_EXTENSION),
     ("CoffeeScript", "typescript", "coffee"),
     ("Astro", "typescript", "astro"),
     ("ClojureScript", "typescript", "cljs"),

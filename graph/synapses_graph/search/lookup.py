@@ -14,7 +14,9 @@ from synapses_graph.index.routes import has_routes
 from synapses_graph.languages import FOLDER_MODULE_STEMS, is_code, language_of, module_stem
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 from synapses_graph.search.urls import find_routes
+from synapses_graph.sources.notebooks import NotebookLines
 
+_PLACE_IN_NOTEBOOK = re.compile(r"(?i)(.+\.ipynb):(?:cell |(?=\d+:))(\d{1,9})(?::(\d{1,9})(?:-\d+)?)?")
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
 _OVERLOAD_SUFFIX = re.compile(r"#\d+$|\(.*\)(?:#\d+)?$")
 _METHOD_OR_HOST = re.compile(r"(?:[A-Za-z]+|\*) +(?=/|https?://)|https?://")
@@ -76,6 +78,8 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
         # A section of a settings file is named after its first key, and so has that key's id.
         exact = [symbol for symbol in exact if symbol.kind is not SymbolKind.SECTION] or exact
         symbols = exact or _find_by_name(graph, name, in_files)
+    elif (place := _PLACE_IN_NOTEBOOK.fullmatch(query)) and (files := _find_files(graph, root, place[1])):
+        symbols = [_symbol_in_cell(graph, file, int(place[2]), int(place[3] or 1)) for file in files]
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
         line = int(location[2])
         if len(files) == 1 and not 1 <= line <= files[0].end_line:
@@ -86,6 +90,14 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
         symbols = symbols or _find_by_name(graph, query.replace("::", "."))
         symbols = symbols or graph.symbols(find_module_file_keys(graph, [query])) or _find_routes(graph, query)
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
+
+
+def _symbol_in_cell(graph: Graph, notebook: Symbol, cell: int, line: int) -> Symbol:
+    numbers = NotebookLines(graph.lines(notebook.file_id)).lines_of_cell(cell)
+    if line >= len(numbers):
+        missing = f"line {line} in cell {cell}" if numbers else f"cell {cell}"
+        raise SynapsesError(f"{notebook.path} has no {missing}")
+    return graph.symbols_at(notebook.file_id, [numbers[line]])[0]
 
 
 def _symbol_on_line(graph: Graph, file: Symbol, line: int) -> Symbol:

@@ -9,10 +9,11 @@ from msgspec import Struct
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.sources import git, submodules
 from synapses_graph.sources.git_tree import GitTree
+from synapses_graph.sources.notebooks import is_notebook, without_markers
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.submodules import STAGED, WORKING, NestedCheckout
-from synapses_graph.sources.text import decode_unmasked
+from synapses_graph.sources.text import decode_source
 from synapses_graph.sources.working_tree import unmasked_text
 
 _DIFF_SIDE_ALIASES = {"": WORKING, "HEAD": WORKING, "cached": STAGED, "--staged": STAGED, "--cached": STAGED}
@@ -153,12 +154,14 @@ def _read_texts(root: Path, prefix: str, revision: str, paths: list[str], diff: 
     listing = tree.scan()
     contents = zip(listing.files, tree.read(list(listing.files)), strict=True)
     diff.unread |= listing.skipped
-    texts = {path: decode_unmasked(data) if isinstance(data, bytes) else None for path, data in contents}
+    texts = {path: decode_source(path, data) if isinstance(data, bytes) else None for path, data in contents}
     return texts | dict.fromkeys(listing.skipped)
 
 
 def compare_texts(path: str, old_text: str, new_text: str) -> FileChange:
     change, before, after = FileChange(path, old_text, new_text), old_text.split("\n"), new_text.split("\n")
+    if is_notebook(path):
+        before, after = without_markers(before), without_markers(after)
     old_start = start = 0
     for old_end, end, size in _matching_blocks(before, after):
         change.added_lines += [number + 1 for number in range(start, end) if after[number].strip()]

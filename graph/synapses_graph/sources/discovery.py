@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # These folders never hold a project's own source. A file that git tracks is indexed even inside one.
 TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", INDEX_FOLDER, "node_modules", "__pycache__", "site-packages", ".tox", ".nox", ".eggs"}
-    | {".mypy_cache", ".pytest_cache", ".ruff_cache"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints"}
 )
 VIRTUALENV_MARKER = "pyvenv.cfg"
 _SKIP_WORKTREE_TAG = "S"  # `git ls-files` gives this tag to a file that a sparse checkout leaves out.

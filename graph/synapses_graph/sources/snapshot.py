@@ -8,12 +8,14 @@ from msgspec import Meta, Struct, field
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.setting import ProjectMay, Setting
+from synapses_graph.sources.notebooks import is_notebook
 
 INDEX_FOLDER: Final = ".synapses"
 SYMLINK_REASON: Final = "symbolic link"
 OUTWARD_LINK_REASON: Final = "symbolic link that leads out of the project"
 SPARSE_REASON: Final = "outside the sparse checkout"
 RACY_STAMP: Final = ""  # A file with this stamp has to be read to know whether it changed.
+_NOTEBOOK_SIZE_FACTOR = 25  # Most of a notebook is its outputs, which are dropped.
 
 
 class FileLimits(Struct, frozen=True):
@@ -21,6 +23,9 @@ class FileLimits(Struct, frozen=True):
     max_file_bytes: Annotated[
         int, Meta(ge=1), Setting("A file larger than this is skipped and reported.", ProjectMay.SET)
     ] = 2_000_000
+
+    def max_bytes_of(self, path: str) -> int:
+        return self.max_file_bytes * (_NOTEBOOK_SIZE_FACTOR if is_notebook(path) else 1)
 
 
 class FileEntry(Struct, frozen=True, gc=False):
@@ -43,8 +48,8 @@ class FileListing(Struct):
             self.skip(path, "the name has control characters or is not valid UTF-8")
         elif is_link:
             self.skipped[path] = SYMLINK_REASON
-        elif entry.size > limits.max_file_bytes:
-            self.skipped[path] = f"larger than limits.max_file_bytes ({limits.max_file_bytes:,})"
+        elif entry.size > limits.max_bytes_of(path):
+            self.skipped[path] = f"larger than limits.max_file_bytes ({limits.max_bytes_of(path):,})"
         else:
             self.files[path] = entry
             if len(self.files) > limits.max_files:

@@ -1,5 +1,7 @@
 """Decode bytes to text. All line ends become `\\n`, so that line numbers agree with an editor's."""
 
+from synapses_graph.sources.notebooks import is_notebook, script_of_notebook
+
 BINARY_REASON = "binary"
 # These encodings use only ASCII bytes, so ordinary code could be mistaken for them.
 _SEVEN_BIT_ENCODINGS = ("hz", "utf-7")
@@ -22,11 +24,16 @@ def decode_unmasked(data: bytes) -> str:
     return data.decode(encoding_of(data), "replace").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode_source(path: str, data: bytes) -> str:
+    """Return the text that a file's line numbers refer to, with its secrets. It is compared, and never shown."""
+    return script_of_notebook(decode_unmasked(data)) if is_notebook(path) else decode_unmasked(data)
+
+
 def decode_and_mask(path: str, data: bytes) -> str:
     """Return a file's text with its secrets masked. All source that is indexed or shown is read through this."""
     from synapses_graph.sources.redaction import mask_secrets
 
-    return mask_secrets(path, decode_unmasked(data))
+    return mask_secrets(path, decode_source(path, data))
 
 
 def why_not_source(text: str) -> str | None:

@@ -12,7 +12,7 @@ from synapses_graph.sources import snapshot
 from synapses_graph.sources.discovery import list_project_files
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import INDEX_FOLDER, RACY_STAMP, FileEntry, FileLimits, FileListing
-from synapses_graph.sources.text import decode_unmasked
+from synapses_graph.sources.text import decode_source
 
 # File times can be as coarse as two seconds (FAT), so a newer file can change again without its stamp changing.
 SETTLING_NANOSECONDS = 2_000_000_000
@@ -88,7 +88,7 @@ class WorkingTree:
     def _read_file(self, path: str) -> bytes:
         with open(f"{self._root}/{path}", "rb", opener=lambda name, _: os.open(name, _READ_FLAGS)) as file:
             status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode) or status.st_size > self._limits.max_file_bytes:
+            if not stat.S_ISREG(status.st_mode) or status.st_size > self._limits.max_bytes_of(path):
                 raise OSError("it was replaced meanwhile")
             return file.read()
 
@@ -124,4 +124,5 @@ def unmasked_text(root: Path, path: str, masked: str) -> str:
     from synapses_graph.sources.redaction import mask_secrets
 
     (data,) = WorkingTree(root, bool, FileLimits()).read([path]) if REDACTED in masked else [None]
-    return text if isinstance(data, bytes) and mask_secrets(path, text := decode_unmasked(data)) == masked else masked
+    text = decode_source(path, data) if isinstance(data, bytes) else masked
+    return text if text is masked or mask_secrets(path, text) == masked else masked

@@ -14,9 +14,9 @@ PATH, FAINT, GOOD, WARNING, BAD = "cyan", "dim", "green", "yellow", "bold red"
 
 # These colours come from the terminal's own palette, which suits its background.
 _TOKEN_STYLES = {"keyword": "magenta", "string": "green", "comment": "dim", "number": "cyan", "name": "bold blue"}
-_SOURCE_LINE = re.compile(r"(\d+)\t(.*)")
-_SYMBOL_HEADING = re.compile(r"### (.+?) (\([\d-]+(?:, in part)?\)): (.*)")
-_LIST_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+)(?:-\d+)?\)(?:: (.*)|$)")
+_SOURCE_LINE = re.compile(r"(\d+(?::\d+)?)\t(.*)")
+_SYMBOL_HEADING = re.compile(r"### (.+?) (\((?:cells? )?[\d:-]+(?:, in part)?\)): (.*)")
+_LIST_ENTRY = re.compile(r"(.+?)(?:::(.+?))? \((\d+|cells? [\d:]+)(?:-\d+)?\)(?:: (.*)|$)")
 _PROSE_HIGHLIGHT_PATTERNS = (
     (r"[\w./-]+\.\w+:\d+", PATH),
     (r"\b(?:STALE|NOT READ|Refused)\b|\(error\)", BAD),

@@ -100,7 +100,8 @@ class FileDependencies:
     def to_step(self, edge: Edge) -> DependencyStep:
         used = edge.target >> ORDINAL_BITS
         target = self.graph.symbol(edge.target).id if used in self.indexed else self.paths[used]
-        return DependencyStep(self.paths[edge.source >> ORDINAL_BITS], edge.line, edge.kind, target, edge.confidence)
+        path, line = self.paths[edge.source >> ORDINAL_BITS], edge.line
+        return DependencyStep(path, line, edge.kind, target, edge.confidence, self.graph.cell_line(path, line))
 
     def reached_from(self, sources: Collection[int], *, barred: Collection[int]) -> set[int]:
         """Return the files that the sources depend on, directly or not, without passing through a barred file."""

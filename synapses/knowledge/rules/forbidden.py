@@ -13,7 +13,7 @@ from synapses.output.user_text import join_names
 from synapses_graph.errors import quoted
 from synapses_graph.index.dependencies import NamedUse, is_dependency_edge, uses_by_name
 from synapses_graph.languages import language_of
-from synapses_graph.model import ORDINAL_BITS, Edge, EdgeKind, Symbol, SymbolKind, symbol_key
+from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, Symbol, SymbolKind, symbol_key
 
 # An import leads to a file, so it does not count as a use of a symbol.
 _SYMBOL_USE_KINDS = [kind for kind in EdgeKind if kind.properties.counts_for_rules and kind is not EdgeKind.IMPORTS]
@@ -102,7 +102,7 @@ class ForbiddenChecker:
             edges = [edge for edge in self._graph.possible_calls_to(symbol) if edge.source not in self.target.symbols]
             calls = sorted((self._outermost_symbol(e.source).path, e.line) for e in edges if self._is_source(e.source))
             if calls:
-                places = join_names([f"{path}:{line}" for path, line in calls])
+                places = join_names([f"{path}:{self._graph.cell_line(path, line) or line}" for path, line in calls])
                 yield f"rule {quoted(self._rule.id)}: unresolved calls could mean {symbol.qualified_name}, at {places}"
 
     def restricts(self, file: int) -> bool:
@@ -173,7 +173,8 @@ class ForbiddenChecker:
         return [pattern for pattern in not_files if len(pattern.external_name) == 1 or not pattern.symbols]
 
     def _external_step(self, name: str, use: NamedUse) -> DependencyStep:
-        return DependencyStep(self._files.paths[use.source >> ORDINAL_BITS], use.line, use.kind, name)
+        path = self._files.paths[use.source >> ORDINAL_BITS]
+        return DependencyStep(path, use.line, use.kind, name, Confidence.EXACT, self._graph.cell_line(path, use.line))
 
     def _external_violations(self, uses: list[tuple[str, NamedUse]]) -> Iterator[Violation]:
         """Yield one violation for an import and all its uses, or without an import one for each using function."""

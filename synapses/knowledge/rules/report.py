@@ -105,7 +105,7 @@ def _violation_items(rule: Rule, violations: list[Violation]) -> Iterator[ListIt
         shown = sorted(group, key=lambda violation: len(violation.chain))[:_MAX_CHAINS_PER_CAUSE]
         texts |= {violation.identity: f"- {violation}" for violation in shown}
         if more := len(group) - len(shown):
-            texts[shown[-1].identity] += f"\n- and {more:,} more through {cause.path}:{cause.line}"
+            texts[shown[-1].identity] += f"\n- and {more:,} more through {cause.place}"
     for number, violation in enumerate(violations):
         lines = [f"\n{describe_rule(rule)}" if number == 0 else "", texts.get(violation.identity)]
         yield "\n".join(filter(None, lines)), violation.to_json()

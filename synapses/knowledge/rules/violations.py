@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from synapses.config.rule import Rule
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.model import Confidence, EdgeKind, Json
+from synapses_graph.sources.notebooks import CellLine
 
 
 class DependencyStep(Struct, frozen=True):
@@ -16,13 +17,18 @@ class DependencyStep(Struct, frozen=True):
     line: int
     kind: EdgeKind
     target: str  # This is a file's path, a symbol's id or an external name.
-    confidence: Confidence = Confidence.EXACT
+    confidence: Confidence
+    cell_line: CellLine | None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.cell_line or self.line}"
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line} {edge_verb(self.kind, self.confidence)} {self.target}"
+        return f"{self.place} {edge_verb(self.kind, self.confidence)} {self.target}"
 
     def to_json(self) -> Json:
-        place = {"path": self.path, "line": self.line}
+        place = {"path": self.path, "line": self.line} | (self.cell_line.to_json() if self.cell_line else {})
         return place | {"kind": self.kind.label, "target": self.target, "confidence": self.confidence.label}
 
 

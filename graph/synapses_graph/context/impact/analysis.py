@@ -26,7 +26,16 @@ from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.languages import is_code, module_stem
-from synapses_graph.model import CALLABLE_KINDS, CONTAINER_KINDS, JOINED_KINDS, Confidence, EdgeKind, Symbol, SymbolKind
+from synapses_graph.model import (
+    CALLABLE_KINDS,
+    CONTAINER_KINDS,
+    JOINED_KINDS,
+    UNNAMED_KINDS,
+    Confidence,
+    EdgeKind,
+    Symbol,
+    SymbolKind,
+)
 from synapses_graph.search import lookup
 from synapses_graph.search.settings import fields_bound_to, keys_in_section, keys_read_as, settings_read_into
 from synapses_graph.sources.selection import PathPredicate
@@ -160,7 +169,7 @@ def _already_reported_lines(impact: Impact) -> set[tuple[str, int]]:
     )
     subjects = [*impact.requested, *(item.symbol for item in impact.changed if item.symbol)]
     lines = {(item.symbol.path, line) for item in users if item.distance == 1 for line in item.use_lines}
-    return lines | {(s.path, s.name_line) for s in subjects if s.kind not in (SymbolKind.FILE, SymbolKind.SECTION)}
+    return lines | {(s.path, s.name_line) for s in subjects if s.kind not in (SymbolKind.FILE, *UNNAMED_KINDS)}
 
 
 def _relevant_unread_files(

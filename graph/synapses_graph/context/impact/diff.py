@@ -16,7 +16,7 @@ from synapses_graph.index.old_revision import OldRevisionLinker
 from synapses_graph.index.unread import UnreadFile
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.languages.facts import Definition, FileFacts
-from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind
+from synapses_graph.model import CALLABLE_KINDS, UNNAMED_KINDS, Symbol, SymbolKind
 from synapses_graph.sources.changes import FileChange, compute_diff
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import SYMLINK_REASON
@@ -177,7 +177,7 @@ def _changed_symbols(
     predecessors = {ordinal: before for before, ordinal in successors.items()}
     for ordinal, definition in enumerate(new if old else ()):  # Several definitions may share a line.
         is_same = ordinal in predecessors and old[predecessors[ordinal]].signature == definition.signature
-        if not is_same and definition.outer_ordinal == ordinal and definition.kind is not SymbolKind.SECTION:
+        if not is_same and definition.outer_ordinal == ordinal and definition.kind not in UNNAMED_KINDS:
             edited[ordinal].add(definition.name_line)
 
     file = graph.file(change.path)
@@ -208,16 +208,22 @@ def _pair_old_with_new(old: list[Definition], new: list[Definition]) -> dict[int
     """Pair the definitions of each name: first those with the same signature, then the rest in order."""
     waiting: dict[str, list[int]] = defaultdict(list)
     for ordinal, definition in enumerate(new):
-        waiting[definition.qualified_name].append(ordinal)
+        waiting[_pairing_name(definition)].append(ordinal)
     pairs: dict[int, int] = {}
     for needs_same in (True, False):
         for ordinal, definition in enumerate(old):
-            unpaired = waiting[definition.qualified_name] if ordinal not in pairs else []
+            unpaired = waiting[_pairing_name(definition)] if ordinal not in pairs else []
             fitting = [n for n in unpaired if not needs_same or new[n].signature == definition.signature]
             if fitting:
                 pairs[ordinal] = fitting[0]
                 unpaired.remove(fitting[0])
     return pairs
+
+
+def _pairing_name(definition: Definition) -> str:
+    """A cell's number changes with the cells above it."""
+    is_cell = definition.kind in UNNAMED_KINDS and definition.name.startswith("cell ")
+    return f"a {definition.kind}" if is_cell else definition.qualified_name
 
 
 def _method_property_conversion(old: FileFacts, old_ordinal: int, new: FileFacts, ordinal: int) -> ChangeKind | None:

@@ -8,7 +8,16 @@ from synapses_graph.context.impact.signature_text import statement_lines
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, USE_KINDS
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
-from synapses_graph.model import JOINED_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Symbol, SymbolKind, symbol_key
+from synapses_graph.model import (
+    JOINED_KINDS,
+    ORDINAL_BITS,
+    UNNAMED_KINDS,
+    Confidence,
+    EdgeKind,
+    Symbol,
+    SymbolKind,
+    symbol_key,
+)
 
 _STARTS_IMPORT = re.compile(r"\s*(?:(?:from|import|(?:pub\S* )?use|using)\b|export .* from |.*\brequire\()")
 _CONTINUES_IMPORT = re.compile(r"[\w\s,]+(?:\)|\};?|\} from .*)?")
@@ -27,7 +36,7 @@ def import_statement_lines(lines: Sequence[str], line: int) -> range:
 
 
 def find_importers(graph: Graph, symbol: Symbol) -> Iterator[Dependent]:
-    if symbol.kind in (SymbolKind.FILE, SymbolKind.SECTION, *JOINED_KINDS) or symbol.outermost_key != symbol.key:
+    if symbol.kind in (SymbolKind.FILE, *UNNAMED_KINDS, *JOINED_KINDS) or symbol.outermost_key != symbol.key:
         return
     uses = [edge for kind in (*USE_KINDS, *HIERARCHY_KINDS) for edge in graph.edges_to(symbol.key, kind)]
     is_top_level = symbol.parent_key == symbol_key(symbol.file_id)

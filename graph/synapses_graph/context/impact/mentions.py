@@ -12,6 +12,7 @@ from synapses_graph.context.impact.sought_names import Form, SoughtName
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import ORDINAL_BITS, Json
+from synapses_graph.sources.notebooks import CellLine
 from synapses_graph.wiring.tables import is_migration
 
 # With more mentions than this, a name of one word or of several is listed only near the name of its owner.
@@ -29,9 +30,11 @@ class Mention(Struct, frozen=True):
     line: int
     text: str
     name: SoughtName
+    cell_line: CellLine | None
 
     def to_json(self) -> Json:
-        return {"path": self.path, "line": self.line, "text": self.text, "name": self.name.text}
+        data = {"path": self.path, "line": self.line, "text": self.text, "name": self.name.text}
+        return data | (self.cell_line.to_json() if self.cell_line else {})
 
 
 class MentionList(Struct):
@@ -72,7 +75,8 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
                     mentions.unlisted[name] = mentions.unlisted.get(name, 0) + 1
             elif not file.is_local(text, line):
                 order = (not name.is_breaking, _is_last(file, line), file.is_test, proximity, file.path, line)
-                ranked.append((order, Mention(file.path, line, file.snippet_around(text, line), name)))
+                snippet, cell_line = file.snippet_around(text, line), graph.cell_line(file.path, line)
+                ranked.append((order, Mention(file.path, line, snippet, name, cell_line)))
     by_line = {(item.path, item.line): item for _, item in sorted(ranked, key=lambda pair: pair[0])}
     mentions.listed = list(by_line.values())
     return mentions

@@ -120,7 +120,7 @@ def _format_item(graph: Graph, section: _ReportSection, item: Dependent | Change
     if isinstance(item, ChangedSymbol):
         return _format_change(item)
     if isinstance(item, Mention):
-        return f"- {item.path}:{item.line}\t{item.text.strip()}\n", item.to_json()
+        return f"- {item.path}:{item.cell_line or item.line}\t{item.text.strip()}\n", item.to_json()
     symbol = item.symbol
     limit = _MAX_LINES_PER_POSSIBLE if section is _POSSIBLE_CALLERS_SECTION else _MAX_LINES_PER_CALLER
     numbers = item.use_lines[:limit] if item.distance == 1 else []
@@ -139,7 +139,7 @@ def _format_item(graph: Graph, section: _ReportSection, item: Dependent | Change
 def _format_change(item: ChangedSymbol) -> _TextAndJson:
     symbol, old = item.symbol, item.old
     data = (symbol.to_json() if symbol else {"id": item.id, "path": item.path}) | {"change": item.change.value}
-    text = f"- {item.id}{f' ({markdown.format_line_range(symbol)})' if symbol else ''}: {item.change}\n"
+    text = f"- {item.id}{f' ({symbol.line_range})' if symbol else ''}: {item.change}\n"
     if old is not None and symbol is not None and item.change in (ChangeKind.SIGNATURE, ChangeKind.NEW_OPTIONALS):
         text += f"  was `{old.signature}`\n  now `{symbol.signature}`\n"
         data["old_signature"] = old.signature

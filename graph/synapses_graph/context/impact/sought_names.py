@@ -13,7 +13,7 @@ from synapses_graph.context.impact.removed_keys import keys_removed_by_diff
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.languages import is_code, module_stem
 from synapses_graph.languages.signatures.parameters import DefinitionLike
-from synapses_graph.model import SymbolKind
+from synapses_graph.model import UNNAMED_KINDS, SymbolKind
 
 _ROUTE_PARAMETER = re.compile(r"[^/]*[<{(:*\[$].*?(?:[>})\]](?=/|$)|(?=/|$))")
 _API_BASE = re.compile(r"(?:/(?:api|rest|v\d+))++(?=/\w)")
@@ -47,7 +47,7 @@ def sought_names_for(path: str, definition: DefinitionLike, *, is_gone: bool = F
         return [SoughtName(text, owner.rpartition("/")[2], is_gone, Form.MODULE if is_code(path) else Form.NAME)]
     if definition.kind is SymbolKind.ROUTE:
         return _sought_url(definition.name, is_gone)
-    if definition.kind is SymbolKind.SECTION or definition.is_test or definition.name.startswith("__"):
+    if definition.kind in UNNAMED_KINDS or definition.is_test or definition.name.startswith("__"):
         return []
     *owners, text = definition.qualified_name.split(".")
     if definition.is_constructor and owners:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from synapses_graph.context.draft import Candidate, PacketNote
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.model import Confidence, Edge, EdgeKind, Json, Symbol, SymbolKind
+from synapses_graph.sources.notebooks import NotebookLines
 
 _MAX_LINE_CHARS = 400
 _SECTION_TITLES = {
@@ -44,11 +45,15 @@ def file_heading(path: str) -> str:
     return f"\n## {path}\n"
 
 
+def line_label(number: int, lines: Sequence[str]) -> str:
+    return "{}:{}".format(*lines.place_of(number)) if isinstance(lines, NotebookLines) else str(number)
+
+
 def numbered_line(number: int, lines: Sequence[str]) -> str:
     text = lines[number - 1]
     if len(text) > _MAX_LINE_CHARS:
         text = f"{text[:_MAX_LINE_CHARS]}... ({len(text) - _MAX_LINE_CHARS:,} more characters)"
-    return f"{number}\t{text}\n"
+    return f"{line_label(number, lines)}\t{text}\n"
 
 
 def numbered_source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]) -> str:
@@ -62,16 +67,12 @@ def numbered_source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]
     return "".join(text)
 
 
-def format_line_range(symbol: Symbol) -> str:
-    return f"{symbol.start_line}-{symbol.end_line}" if symbol.line_count > 1 else str(symbol.start_line)
-
-
 def format_with_source(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
     symbol = candidate.symbol
     name = symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name + symbol.id_suffix
     part = "" if len(numbers) == symbol.line_count else ", in part"
     source = numbered_source(symbol, numbers, lines)
-    return f"### {name} ({format_line_range(symbol)}{part}): {candidate.why}\n```\n{source}```\n"
+    return f"### {name} ({symbol.line_range}{part}): {candidate.why}\n```\n{source}```\n"
 
 
 def format_symbol_bullet(
@@ -80,7 +81,7 @@ def format_symbol_bullet(
     details = "".join(f"  {numbered_line(number, lines)}" for number in numbers)
     if not details and with_signature and symbol.signature:
         details = f"  `{symbol.signature}`\n"
-    return f"- {symbol.id} ({format_line_range(symbol)}){': ' if why else ''}{why}\n{details}"
+    return f"- {symbol.id} ({symbol.line_range}){': ' if why else ''}{why}\n{details}"
 
 
 def note_entry(item: PacketNote) -> str:
@@ -95,4 +96,7 @@ def relationship_entry(edge: Edge, source_name: str, target_name: str) -> str:
 
 
 def lines_json(numbers: Sequence[int], lines: Sequence[str]) -> list[Json]:
-    return [{"line": number, "text": lines[number - 1][:_MAX_LINE_CHARS]} for number in numbers]
+    entries: list[Json] = [{"line": number, "text": lines[number - 1][:_MAX_LINE_CHARS]} for number in numbers]
+    if isinstance(lines, NotebookLines):
+        return [entry | lines.place_of(entry["line"]).to_json() for entry in entries]
+    return entries

@@ -2,12 +2,14 @@
 
 import builtins
 import re
+from typing import ClassVar
 
 from synapses_graph.languages.facts import FileFacts, Outline
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
 from synapses_graph.languages.python import import_resolution
 from synapses_graph.languages.python.settings import settings_lookup_entries
 from synapses_graph.languages.terms import CallFilter
+from synapses_graph.sources.notebooks import UNREADABLE_PREFIX, NotebookLines
 
 _BUILTINS = frozenset(
     {*dir(builtins), "frozendict", "sentinel"}
@@ -24,8 +26,8 @@ _NESTED_TEST_FOLDER = re.compile(r"(?<=\w)/test/")
 
 class Python(Language):
     name = family = "python"
-    file_extensions = import_resolution.FILE_EXTENSIONS
-    interpreters = ("python",)
+    file_extensions: ClassVar[tuple[str, ...]] = import_resolution.FILE_EXTENSIONS
+    interpreters: ClassVar[tuple[str, ...]] = ("python",)
     grammar = "tree_sitter_python.language"
     adapter = "python.framework_names.PythonFrameworkNames"
     term_reader = "python.terms.PythonTerms"
@@ -75,3 +77,21 @@ class Python(Language):
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_FILE.search(path)) or super().is_test(_NESTED_TEST_FOLDER.sub("/", path))
+
+
+class Notebook(Python):
+    """Its text is the script that `sources/notebooks.py` makes of its cells. Nothing can import it."""
+
+    file_extensions = (".ipynb",)
+    interpreters = ()
+    adapter = "python.notebooks.NotebookExtractor"
+    queries = ("query.scm", "notebook.scm")
+
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        facts, lines = Language.extract(self, path, text, calls), NotebookLines(text.split("\n"))
+        if facts.problem:
+            facts.problem = re.sub(r"line (\d+)", lambda line: str(lines.place_of(int(line[1]))), facts.problem)
+        return facts
+
+    def why_not_indexed(self, path: str, text: str) -> str | None:
+        return text.removeprefix(UNREADABLE_PREFIX) if text.startswith(UNREADABLE_PREFIX) else None

@@ -3,7 +3,6 @@
 import re
 
 from synapses_graph.languages.text.locales import is_base_locale
-from synapses_graph.languages.unparsed import NOTEBOOK_EXTENSION
 
 _SECRET_FILE_NAME = re.compile(
     r"\.env$|^env\.(?:local|dev\w*|prod\w*|stag\w*|test)$|_history$|^kube\.?config"
@@ -91,8 +90,7 @@ def is_always_secret(file_name: str) -> bool:
 
 
 def why_content_is_excluded(path: str, text: str) -> str | None:
-    if (extension := _extension(path.lower())) == NOTEBOOK_EXTENSION:  # A notebook's outputs can hold anything.
-        return "notebooks are not parsed"
+    extension = _extension(path.lower())
     is_data = extension in _STRUCTURED_EXTENSIONS and not (_CODE_IN_XML.search(text, 0, 2000) or is_base_locale(path))
     if len(text) > (_MAX_DATA_FILE_CHARS if is_data else _MAX_TEXT_FILE_CHARS):
         return "data: too long to have been written by hand"
