@@ -27,6 +27,7 @@ ORACLES = {
     "go": ["env", "GO111MODULE=off", "go", "run", HERE / "go_calls.go"],
     "java": ["java", HERE / "JavaCalls.java"],
     "javascript": ["node", HERE / "typescript_calls.cjs", "javascript"],
+    "php": ["php", "-dxdebug.mode=off", HERE / "php_calls.php"],
     "python": [sys.executable, HERE / "python_calls.py"],
     "rust": [sys.executable, HERE / "rust_calls.py"],
     "typescript": ["node", HERE / "typescript_calls.cjs", "typescript"],
