@@ -1,18 +1,26 @@
-"""Extract facts from PHP. The adapter is built in layers, from `names` to `declarations`, and this adds the last."""
+"""Extract facts from PHP. The adapter is built in layers, from `names` to `testing`, and this adds the last."""
 
 from functools import partial
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, text_of
-from synapses_graph.languages.php.declarations import PhpDeclarations, parameter_name
+from synapses_graph.languages.php.declarations import parameter_name
 from synapses_graph.languages.php.names import string_value
+from synapses_graph.languages.php.new_syntax import rewritten
+from synapses_graph.languages.php.testing import PhpTests
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
 from synapses_graph.model import SymbolKind
 
 
-class PhpExtractor(PhpDeclarations):
+class PhpExtractor(PhpTests):
+    def parse(self, source: bytes) -> Tree:
+        tree = super().parse(source)
+        if tree.root_node.has_error and (simpler := rewritten(source)) != source:
+            return super().parse(simpler)
+        return tree
+
     def on_properties(self, node: Node, _: Captures) -> None:
         docblock, declared = self.docblock(node), child(node, "type")
         for element in children_of_type(node, "property_element"):

@@ -67,10 +67,14 @@ class PhpTypes(PhpNames):
     def use_documented_types(self, docblock: Docblock, position: int) -> None:
         for tag in docblock.tags:
             if tag.name in _TYPED_TAGS:
-                for name in phpdoc.names_in(phpdoc.typed_variable(tag.text)[0]):
-                    name = name.partition("::")[0]
-                    if not (_NOT_A_CLASS.match(name) or name in RELATIVE_CLASSES or name in self._template_names):
-                        self.use_on_line(docblock.first_line + tag.line, self.class_named(name, position))
+                names = phpdoc.names_in(phpdoc.typed_variable(tag.text)[0])
+                self.use_type_names(names, docblock.first_line + tag.line, position)
+
+    def use_type_names(self, names: list[str], line: int, position: int) -> None:
+        for written in names:
+            name = written.partition("::")[0]
+            if not (_NOT_A_CLASS.match(name) or name in RELATIVE_CLASSES or name in self._template_names):
+                self.use_on_line(line, self.class_named(name, position))
 
     def use_on_line(self, line: int, row: int) -> None:
         self._sites.append((EdgeKind.REFERENCES, self.owner.ordinal, line, row))

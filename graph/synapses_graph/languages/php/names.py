@@ -63,7 +63,7 @@ class PhpNames(BlockExtractor):
             self._namespaces[-1].imports[kind, alias if kind == "const" else alias.lower()] = full_name
             key = f"{name}()" if kind == "function" else name
             external = self._external(package, key)
-            self.add_import(clause, self._published(package, DECLARING_FILE_PREFIX + key, external))
+            self.add_import(clause, self._published((package,), DECLARING_FILE_PREFIX + key, external))
 
     def on_include(self, node: Node, _: Captures) -> None:
         if included := _INCLUDE.fullmatch(text_of(node)):
@@ -131,16 +131,13 @@ class PhpNames(BlockExtractor):
             alias = written if kind == "const" else written.lower()
             may_be_global = kind and package and "\\" not in written and (kind, alias) not in namespace.imports
             row = self._external("" if may_be_global else package, key)
-            for candidate in ("", package) if may_be_global else (package,):
-                if kind != "const" and not (candidate + key).islower():
-                    row = self._published(candidate.lower(), key.lower(), row)
-                row = self._published(candidate, key, row)
-            namespace.rows[kind, written] = row
+            packages = (package, "") if may_be_global else (package,)
+            namespace.rows[kind, written] = self._published(packages, key, row, is_class=not kind)
         return namespace.rows[kind, written]
 
-    def _published(self, package: str, key: str, fallback: int) -> int:
-        path = self.table.add(Op.SEARCH_PATH, "", 0, (self.table.add(Op.PACKAGE, package),))
-        return self.table.add(Op.LOOKUP, key, 0, (path, fallback))
+    def _published(self, packages: tuple[str, ...], key: str, fallback: int, *, is_class: bool = False) -> int:
+        path = self.table.add(Op.SEARCH_PATH, "", 0, tuple([self.table.add(Op.PACKAGE, name) for name in packages]))
+        return self.table.add(Op.LOOKUP, key, int(is_class), (path, fallback))
 
     def _external(self, package: str, key: str) -> int:
         return self.table.member(self.table.add(Op.MODULE, package), key)

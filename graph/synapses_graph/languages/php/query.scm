@@ -34,3 +34,15 @@
 (class_constant_access_expression) @class.constant
 (named_type (_) @class.name)
 [(primary_expression/name) (primary_expression/qualified_name) (primary_expression/relative_name)] @constant
+
+(array_creation_expression
+  . (array_element_initializer . (_) .) . (array_element_initializer . [(string) (encapsed_string)] .) .) @callable.array
+([(string) (encapsed_string)] @qualified.string (#match? @qualified.string "^.[\\w\\\\]*\\w(?:\\\\+|::)\\w+.$"))
+((cast_expression type: (_) @type value: (_) @converted.to.string) (#eq? @type "string"))
+[
+  (binary_expression left: (variable_name) @converted.to.string operator: ".")
+  (binary_expression operator: "." right: (variable_name) @converted.to.string)
+  (encapsed_string (variable_name) @converted.to.string) (echo_statement (variable_name) @converted.to.string)
+]
+(clone_expression) @cloned
+(subscript_expression) @subscript
