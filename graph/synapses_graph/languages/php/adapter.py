@@ -58,7 +58,8 @@ class PhpExtractor(PhpTests):
         if child(node, "parameters"):
             self.bind_signature(node, [], None)
         else:
-            self.bind_name("$value", partial(self.instance, child(nth_parent(node, 2), "type")), is_type=False)
+            declared = partial(self.instance, child(nth_parent(node, 2), "type"))
+            self.scope.bind("$value", self.lazy_value(declared, is_declared=True))
 
     def on_constants(self, node: Node, _: Captures) -> None:
         for element in children_of_type(node, "const_element"):

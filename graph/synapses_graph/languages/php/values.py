@@ -10,7 +10,7 @@ from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.php.names import NAME_NODES, RELATIVE_CLASSES, string_value
-from synapses_graph.languages.php.variables import PhpVariables, property_key
+from synapses_graph.languages.php.variables import PROPERTY_NODES, PhpVariables, property_key
 from synapses_graph.model import EdgeKind
 
 METHOD_CALLS = ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression")
@@ -66,9 +66,17 @@ class PhpValues(PhpVariables):
         row = self.class_or_value(receiver) if is_static else self.lower(receiver)
         if receiver.type == "relative_scope" or receiver.end_point[0] != name.end_point[0]:
             row = table.value_of(row)
-        if self.narrowed_expressions and (before := self.value_before_narrowing(receiver)):
+        if self.narrowed_expressions and (
+            before := self.value_before_narrowing(receiver, partial(self._plain, receiver))
+        ):
             return table.add(Op.LOOKUP, key, 0, (table.add(Op.SEARCH_PATH, "", 0, (row,)), table.member(before, key)))
         return table.member(row, key)
+
+    def _plain(self, node: Node) -> int:
+        """Lower an expression as if no test had narrowed it."""
+        if node.type in PROPERTY_NODES:
+            return self._property(node)
+        return self.call(node) if node.type in METHOD_CALLS else self.this() if node.text == b"$this" else UNKNOWN
 
     def parent_value(self) -> int:
         """`parent::` skips the class's own traits, which come first among its bases."""
@@ -236,13 +244,11 @@ def argument_list(call: Node) -> Node | None:
 
 def is_first_class_callable(call: Node) -> bool:
     arguments = call.child_by_field_name("arguments")
-    return (
-        arguments is not None
-        and arguments.end_byte - arguments.start_byte < 8
-        and b"..." in (arguments.text or b"")[-5:]
-    )
+    first = arguments.named_child(0) if arguments is not None and arguments.named_child_count else None
+    return first is not None and first.type == "variadic_placeholder"
 
 
 def is_class_literal(node: Node | None) -> bool:
-    is_constant = node is not None and node.type == "class_constant_access_expression"
-    return is_constant and text_of(child(node, -1) or node).lower() == "class"  # type: ignore[arg-type]
+    if node is None or node.type != "class_constant_access_expression":
+        return False
+    return text_of(node.children[-1]).lower() == "class"

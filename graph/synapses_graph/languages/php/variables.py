@@ -170,15 +170,13 @@ class PhpVariables(PhpTypes):
     def narrowed_value(self, node: Node) -> int:
         return self.value_of_bindings(self.reaching(self.source_text(node), node.start_byte))
 
-    def value_before_narrowing(self, node: Node) -> int:
+    def value_before_narrowing(self, node: Node, plain: LazyExpr) -> int:
         """A test for an interface adds to what is known of a value, so its earlier type still has members to offer."""
         name = self.source_text(node)
         bindings = self.reaching(name, node.start_byte) if name in self.narrowed_expressions else []
         if len(bindings) != 1 or bindings[0] not in self._narrowings:
             return UNKNOWN
-        if name == "$this":
-            return self.this()
-        return self.value_of_bindings(self.reaching(name, bindings[0].start - 1))
+        return self.value_of_bindings(self.reaching(name, bindings[0].start - 1)) or self.table.value_of(plain())
 
     def capture_variables(self, closure: Node) -> None:
         clauses = children_of_type(closure, "anonymous_function_use_clause")
