@@ -19,7 +19,15 @@ from synapses_graph.index.build.linking import decode_file_body
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.stored import StoredFacts
 from synapses_graph.languages import language_of, language_of_outline
-from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, SHARED_IMPORTS_PREFIX, Expr, FileBody, Op, Outline
+from synapses_graph.languages.facts import (
+    DECLARING_FILE_PREFIX,
+    SELF_TYPE,
+    SHARED_IMPORTS_PREFIX,
+    Expr,
+    FileBody,
+    Op,
+    Outline,
+)
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import ORDINAL_BITS, Confidence, Edge, EdgeKind, EdgeOrigin, Symbol
@@ -193,6 +201,8 @@ def dotted_name_at(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | N
         search_path = rows[operands[0]][3] if op == Op.LOOKUP else ()
         is_bound = op == Op.LOOKUP and len(operands) > 1 and rows[operands[1]][0] in (Op.MEMBER, Op.MODULE)
         names_file = name.startswith(DECLARING_FILE_PREFIX)
+        if op == Op.MEMBER and _is_self(rows, operands[0]):  # Ruby's bare name is a member of `self`.
+            return own + parts, None, row
         if is_bound and not names_file:  # An explicit import binds the name, so no wildcard applies.
             row = operands[1]
         elif op == Op.MEMBER or (len(search_path) == 1 and names_file):
@@ -204,3 +214,11 @@ def dotted_name_at(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | N
         else:
             break
     return (), None, row
+
+
+def _is_self(rows: list[Expr], row: int) -> bool:
+    """Recognize the `self` of a language whose classes are open. Other languages write it out, or use a lookup."""
+    while rows[row][0] in (Op.INSTANCE, Op.MARK_INFERRED):
+        row = rows[row][3][0]
+    op, name, _, bounds = rows[row]
+    return (op, name) == (Op.TYPE_PARAMETER, SELF_TYPE) and any(rows[b][0] in (Op.BUILTIN, Op.VALUE_OF) for b in bounds)

@@ -163,6 +163,8 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     # These hold what a framework needs of a field's initializer or a class's header, such as a relation's target.
     arguments: dict[str, int] | None = None
     literals: dict[str, str] | None = None
+    full_names: tuple[str, ...] = ()  # An opening of a class has one, or more if its file alone cannot tell which.
+    is_singleton: bool = False  # It is a method of the class itself, and its key begins with STATIC_PREFIX.
 
 
 class Outline(Struct, array_like=True):

@@ -68,6 +68,8 @@ class Language:
     index_operator: ClassVar[str] = "[]"
     deref_method: ClassVar[str] = ""  # A member that a value lacks is looked up on this method's result.
     rewritten_operators: ClassVar[dict[str, str]] = {}  # Where a type lacks one operator, the other is called for it.
+    allocator: ClassVar[str] = ""  # Calling this method of a class makes an instance.
+    call_methods: ClassVar[tuple[str, ...]] = ()  # A function that is a value is called through one of these.
     tuple_type: ClassVar[str] = "Tuple"
     root_type: ClassVar[str] = ""  # Every value has the members of this type.
 
@@ -79,6 +81,7 @@ class Language:
     inherits_overloads: ClassVar[bool] = False  # A method does not hide the other overloads in its base classes.
     has_type_extensions: ClassVar[bool] = False  # Members can be declared outside their type.
     extensions_share_bases: ClassVar[bool] = True  # If false, an extension implements only the interface it names.
+    has_open_classes: ClassVar[bool] = False  # Any file can reopen a class. See `open_classes.py`.
     has_open_packages: ClassVar[bool] = False  # External code can add names to the project's namespaces.
     has_extension_methods: ClassVar[bool] = False
     has_implicit_interfaces: ClassVar[bool] = False
@@ -168,6 +171,14 @@ class Language:
     def is_wildcard_imported(self, name: str, outline: Outline) -> bool:
         """Return whether a wildcard import of this file imports the name."""
         return True
+
+    def may_reopen_dependency(self, path: str, full_name: str) -> bool:
+        """Return whether a class that the project opens, and never plainly defines, may be a dependency's."""
+        return False
+
+    def shares_functions(self, path: str, caller: str) -> bool:
+        """Return whether a file's top-level functions are likely loaded when another file runs, without an import."""
+        return False
 
     def is_never_overridden(self, member: str) -> bool:
         """Return whether a member of this name never overrides the base class's member."""

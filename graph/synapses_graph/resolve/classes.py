@@ -47,9 +47,9 @@ class Ancestry(Struct, frozen=True):
 
 
 _MemberHit = tuple[TypeOrInstance, ValueSet]  # It pairs an ancestor that has a member with that member's values.
-_MemberHits = tuple[_MemberHit, ...]
+MemberHits = tuple[_MemberHit, ...]
 _NO_ANCESTRY = Ancestry()
-_NO_MEMBER: tuple[_MemberHits, ValueSet] = ((), ())
+_NO_MEMBER: tuple[MemberHits, ValueSet] = ((), ())
 
 
 class ClassLookup:
@@ -182,7 +182,7 @@ class ClassLookup:
         instance = replace(receiver, type_level=0) if receiver.type_level else receiver
         return {SELF_TYPE: (instance,), **(self.type_bindings(owner) if owner.type_arguments else {})}
 
-    def _find_in_ancestors(self, entity: DeclarationRef, name: str, skip_own: bool) -> tuple[_MemberHits, ValueSet]:
+    def _find_in_ancestors(self, entity: DeclarationRef, name: str, skip_own: bool) -> tuple[MemberHits, ValueSet]:
         """Return the hits, and the result to use if there are none: OPAQUE if the member may exist, or else nothing."""
         ancestry, language = self.ancestry(entity), entity.file.language
         if language.has_embedding and len(ancestry.lookup_groups) > 1:
@@ -220,7 +220,7 @@ class ClassLookup:
                 return owner, (*values, *(replace(v, generated_values=()) for v in declared if type(v) is Variable))
         return hit
 
-    def _find_promoted_member(self, entity: DeclarationRef, name: str) -> _MemberHits:
+    def _find_promoted_member(self, entity: DeclarationRef, name: str) -> MemberHits:
         """Find the least deeply embedded member. It is ambiguous if a shallower external type could have one too."""
         language, ancestors = entity.file.language, {a.entity: a for a in self.ancestry(entity).ancestors}
         embedded, seen, is_ambiguous, may_be_external = [entity], {entity}, False, False
@@ -278,7 +278,7 @@ def _group_with_extensions(ancestors: tuple[TypeOrInstance, ...]) -> list[list[T
     return groups
 
 
-def _drop_overridden_methods(inherited: list[_MemberHit], own: list[_MemberHit]) -> _MemberHits:
+def _drop_overridden_methods(inherited: list[_MemberHit], own: list[_MemberHit]) -> MemberHits:
     nearer = [function.entity for _, values in own for function in function_values(values)]
     return tuple(
         (ancestor, (function,))

@@ -9,7 +9,7 @@ from synapses_graph.languages.facts import SHARED_IMPORTS_PREFIX, Expr, Op
 from synapses_graph.languages.language import Module
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.calls import CallResolver
-from synapses_graph.resolve.classes import ClassLookup
+from synapses_graph.resolve.constants import ConstantLookup
 from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
 from synapses_graph.resolve.generics import substitute
 from synapses_graph.resolve.global_imports import GlobalImports
@@ -17,6 +17,8 @@ from synapses_graph.resolve.implicit_calls import ImplicitCalls
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.modules import ModuleLookup
+from synapses_graph.resolve.open_classes import OpenClassLookup
+from synapses_graph.resolve.open_members import OpenMemberLookup
 from synapses_graph.resolve.outline_loader import DeclarationRef, FactStore, LoadedFile, OutlineLoader
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
@@ -58,9 +60,10 @@ class Resolver:
         self.loader = loader = OutlineLoader(store, memo, root_name)
         self.modules = ModuleLookup(loader, memo, self._outline_referents, dependency_types)
         self.packages = PackageLookup(loader, memo, self.modules)
-        self.classes = ClassLookup(
-            memo, self.packages, self._outline_referents, self._evaluate_outline_row, self._complete_base
-        )
+        self.constants = ConstantLookup(loader, memo, self.packages, self.modules)
+        evaluators = self._outline_referents, self._evaluate_outline_row, self._complete_base
+        self.classes = OpenClassLookup(memo, self.packages, *evaluators, self.constants, self.modules)
+        self.open_members = OpenMemberLookup(self)
         self.members = MemberLookup(memo, self.modules, self.packages, self.classes, self._evaluate_outline_row, self)
         self.calls = CallResolver(self.classes, self.members)
         self.implicit_calls = ImplicitCalls(loader, self.packages, self.classes, self.members, self.calls)
@@ -165,6 +168,8 @@ class Evaluator:
 
     def _eval_lookup(self, name: str, types_only: int, operands: OperandRows) -> ValueSet:
         resolver, file, may_be_shadowed = self._resolver, self._file, False
+        if file.language.has_open_classes:
+            return resolver.open_members.constant(self.referents(operands[0]), name, file)
         for entry in self.referents(operands[0]):
             if isinstance(entry, Namespace) and entry.module.package is not None:
                 values = resolver.packages.member(file, entry.module.package, name)

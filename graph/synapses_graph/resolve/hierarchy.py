@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from synapses_graph.languages.facts import embedder_key, implicit_interface_key
+from synapses_graph.languages.facts import STATIC_PREFIX, embedder_key, implicit_interface_key
+from synapses_graph.languages.open_classes import EXTENDED, PREPENDED
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
@@ -27,13 +28,29 @@ class HierarchyEdges:
         owner = self._classes.declaring_type(entity) if declaration.parent < 0 else None
         if owner and owner not in (entity.parent, entity.parent.parent):
             yield EdgeKind.CONTAINS, owner, Confidence.EXACT
-        if declaration.kind in CLASS_KINDS or declaration.is_instantiable:
+        if entity.file.language.has_open_classes:
+            yield from self._open_class_edges(entity)
+        elif declaration.kind in CLASS_KINDS or declaration.is_instantiable:
             for base in (*self._classes.ancestry(entity).bases, *self._satisfied_interfaces(entity)):
                 implements = base.entity.is_interface and not entity.is_interface
                 kind = EdgeKind.IMPLEMENTS if implements else EdgeKind.INHERITS
                 yield kind, base.entity, confidence_of(base.inferred)
         elif declaration.kind is SymbolKind.METHOD or (declaration.is_property and entity.file.language.has_overloads):
             yield from self._method_edges(entity)
+
+    def _open_class_edges(self, entity: DeclarationRef) -> Iterator[EdgeTarget]:
+        """Each opening inherits from what it names itself, and a method overrides what `super` would call."""
+        declaration, classes = entity.declaration, self._classes
+        if declaration.is_instantiable:
+            mixins = [module for kind in (PREPENDED, EXTENDED) for module in classes.mixins(entity, kind)]
+            for base in (*classes.written_bases(entity), *mixins):
+                if isinstance(base, TypeOrInstance) and base.entity not in (entity, entity.parent):
+                    yield EdgeKind.INHERITS, base.entity, confidence_of(base.inferred)
+        elif declaration.kind is SymbolKind.METHOD and entity.parent.declaration.is_instantiable:
+            owner = TypeOrInstance(classes.declaring_type(entity))
+            key = STATIC_PREFIX + declaration.name if declaration.is_singleton else declaration.name
+            for overridden in function_values(classes.member(owner, key, owner, skip_own=True)):
+                yield EdgeKind.OVERRIDES, overridden.entity, confidence_of(overridden.inferred)
 
     def _method_edges(self, method: DeclarationRef) -> Iterator[EdgeTarget]:
         language, name, owner = method.file.language, method.declaration.name, self._classes.declaring_type(method)

@@ -136,6 +136,9 @@ class MemberLookup:
 
     def lookup_declared(self, receiver: Value, name: str, from_file: LoadedFile) -> ValueSet:
         language = from_file.language
+        found = self._resolver.open_members.member(receiver, name, from_file) if language.has_open_classes else None
+        if found is not None:
+            return found
         if isinstance(receiver, TypeOrInstance):
             is_static = receiver.type_level and receiver.entity.member_row(STATIC_PREFIX + name) is not None
             members = self._classes.member(receiver, STATIC_PREFIX + name if is_static else name, receiver)
@@ -158,16 +161,17 @@ class MemberLookup:
             # Every class inherits some constructor, so one that is not found belongs to the language itself.
             return members or (OPAQUE if name in language.constructors or language.is_statically_typed else ())
         if isinstance(receiver, ExternalValue):
-            if not receiver.type_level:
-                return OPAQUE
-            if receiver.in_library_stub:
-                members = self._modules.lookup_in_stdlib_namespace(language, name)
-            else:
-                members = (ExternalValue(name, False, receiver.has_project_type_arguments, type_level=1),)
-            return self._modules.with_stubs(language, reached_through(receiver.access_path, name, members))
+            return self._external_member(receiver, name, language) if receiver.type_level else OPAQUE
         if isinstance(receiver, FunctionValue) and receiver.entity.member_row(name) is not None:
             return self._classes.member(TypeOrInstance(receiver.entity), name, receiver)
         return ()
+
+    def _external_member(self, receiver: ExternalValue, name: str, language: Language) -> ValueSet:
+        if receiver.in_library_stub:
+            members = self._modules.lookup_in_stdlib_namespace(language, name)
+        else:
+            members = (ExternalValue(name, False, receiver.has_project_type_arguments, type_level=1),)
+        return self._modules.with_stubs(language, reached_through(receiver.access_path, name, members))
 
     def _inherited(self, receiver: SuperValue, name: str) -> ValueSet:
         for subclass in self._classes.ancestry(receiver.subclass).ancestors[:1]:
@@ -186,14 +190,20 @@ class MemberLookup:
             return with_virtual_members(self._resolver, receiver, name, members)
         return members
 
+    def generated_for(self, owner: TypeOrInstance, receiver: Value, name: str) -> ValueSet:
+        """Return what a framework generates for a class. The receiver may be a type variable that the class bounds."""
+        generated = self._generated(replace(owner, type_level=receiver.type_level), name)
+        if isinstance(receiver, TypeVariable) and receiver.type_level:
+            return _for_subclasses(generated, owner, receiver)
+        return generated
+
     def _lookup_on_bounds(self, receiver: TypeVariable, bounds: ValueSet, name: str) -> ValueSet:
         members = []
         for bound in bounds:
             if isinstance(bound, TypeOrInstance):
                 found = self._classes.member(bound, name, receiver)
                 if not found or found == OPAQUE:
-                    generated = self._generated(replace(bound, type_level=receiver.type_level), name)
-                    found = (_for_subclasses(generated, bound, receiver) if receiver.type_level else generated) or found
+                    found = self.generated_for(bound, receiver, name) or found
                 members.append(found)
             elif isinstance(bound, TypeVariable):
                 members.append(self._lookup_on_bounds(receiver, bound.bound, name))

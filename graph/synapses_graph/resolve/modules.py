@@ -71,6 +71,10 @@ class ModuleLookup:
         imports_external = any(isinstance(v, ExternalValue) for row in wildcards for v in self._referents_of(file, row))
         return (ExternalValue(name, type_level=1),) if imports_external else ()
 
+    def lookup_in_file(self, file: LoadedFile, name: str) -> ValueSet:
+        """Resolve a name at the top level of a file, or of the files that it imports with a wildcard."""
+        return self._own_member(file.entity(0), name) or self._via_wildcards(file.entity(0), name)
+
     def lookup_in_library(self, language: Language, name: str) -> ValueSet:
         library = standard_library_stub(language)
         values = self._own_member(library.entity(0), name) if library else ()

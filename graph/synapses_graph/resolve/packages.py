@@ -22,11 +22,13 @@ class PackageLookup:
 
     def declarations_for_key(self, language: Language, key: str) -> tuple[DeclarationRef, ...]:
         def find() -> tuple[DeclarationRef, ...]:
-            paths = self._loader.lookup(f"{language.family}:{key}")
-            files = [file for path in paths if path and (file := self._loader.load_file(path))]
-            return tuple(entity for file in files for entity in declarations_under_key(file, key))
+            return self.declarations_in(self._loader.lookup(f"{language.family}:{key}"), key)
 
         return self._memo.cached(("published", language.family, key), find, ())
+
+    def declarations_in(self, paths: tuple[str, ...], key: str) -> tuple[DeclarationRef, ...]:
+        files = [file for path in paths if path and (file := self._loader.load_file(path))]
+        return tuple(entity for file in files for entity in declarations_under_key(file, key))
 
     def member(self, from_file: LoadedFile, package: str, name: str) -> ValueSet:
         language, key = from_file.language, package_key(package, name)
