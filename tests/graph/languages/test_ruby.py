@@ -41,16 +41,18 @@ module Shop
     attr_reader :items, :owner
     def initialize(items); end
     def self.call = new([]).call
-    # ^ calls Shop.Cart.initialize, Shop.Cart.call#2
+    # ^ calls Shop.Cart.call
+    # ^ likely calls Shop.Cart.initialize
     def call
       save; self.audit; helper
       # ^ calls lib/shop/base.rb::Shop.Base.save, lib/shop/base.rb::Shop.Audited.audit, lib/shop/util.rb::helper
       Shop.open; Shop.close; Util.slug
       # ^ calls lib/shop.rb::Shop.open, lib/shop/base.rb::Shop.close, lib/shop/util.rb::Util.slug
       items * RATE
-      # ^ references Shop.Cart.items, lib/shop.rb::Shop.RATE
+      # ^ references lib/shop.rb::Shop.RATE
+      # ^ calls Shop.Cart.items
       self.class.call
-      # ^ calls Shop.Cart.call
+      # ^ calls Shop.Cart.call(self)
     end
 
     # Adds up.
@@ -74,7 +76,7 @@ cart.save
 thing = Shop::Base.new
 thing = fetch if stale
 thing.save
-# ^ possibly calls lib/shop/base.rb::Shop.Base.save
+# ^ likely calls lib/shop/base.rb::Shop.Base.save
 Shop::Base.save
 # ^ possibly calls lib/shop/base.rb::Shop.Base.save
 """
@@ -95,8 +97,8 @@ def test_symbols_have_kinds_signatures_and_docs():
     assert [f"{symbol.kind} {symbol.qualified_name}" for symbol in found] == [
         "module Shop",
         "class Shop.Cart",
-        "variable Shop.Cart.items",
-        "variable Shop.Cart.owner",
+        "method Shop.Cart.items",
+        "method Shop.Cart.owner",
         "method Shop.Cart.initialize",
         "method Shop.Cart.call",
         "method Shop.Cart.call",

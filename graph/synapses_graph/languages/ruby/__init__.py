@@ -1,20 +1,37 @@
 """Ruby."""
 
+import re
+
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import Language, Module, ProjectFiles
 from synapses_graph.languages.script_paths import find_script_at, find_script_by_suffix, script_file_name_key
 from synapses_graph.languages.terms import CallFilter
 
+_PATCH_PATH = re.compile(r"(?:^|/)(?:initializers|core_ext|ext|extensions|\w*patch\w*|overrides)(?:/|\.rb$)")
+_FRAMEWORK_NAME = re.compile(r"(?:Acti(?:ve|on)[A-Z]\w+|Rails|Rack|RSpec|Minitest|Sidekiq|Devise|Sinatra)(?:\.|$)")
+_TEST_HELPER_PATH = re.compile(r"(?:^|/)support/|helpers?\.rb$")
+_IMPLICITLY_CALLED = frozenset({
+    "initialize", "initialize_copy", "initialize_dup", "initialize_clone", "method_missing", "respond_to_missing?",
+    "const_missing", "included", "extended", "prepended", "inherited", "method_added", "to_s", "to_str", "to_ary",
+    "to_a", "to_h", "to_hash", "to_proc", "to_int", "to_io", "to_path", "to_json", "as_json", "to_param", "inspect",
+    "pretty_print", "hash", "eql?", "==", "===", "<=>", "coerce", "each", "deconstruct", "deconstruct_keys",
+    "marshal_dump", "marshal_load", "encode_with", "init_with",
+})  # fmt: skip
+
 
 class Ruby(Language):
     name = family = "ruby"
-    file_extensions = (".rb", ".rake", ".gemspec", ".ru")
+    file_extensions = (".rb", ".rake", ".gemspec", ".ru", ".jbuilder", ".thor")
     interpreters = ("ruby",)
     grammar = "tree_sitter_ruby.language"
     adapter = "ruby.adapter.RubyExtractor"
+    library_stub = "library.rb"
     test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
     constructors = ("initialize",)
-    imports_wildcards = has_type_extensions = True
+    allocator = "new"
+    call_operator = "call"
+    call_methods = ("call", "[]", "yield")
+    imports_wildcards = has_open_classes = True
 
     def find_module(self, specifier: str, importer: str, files: ProjectFiles) -> Module | None:
         path = specifier.removesuffix(".rb") + ".rb"
@@ -26,6 +43,15 @@ class Ruby(Language):
         facts = super().extract(path, text, calls)
         facts.lookup_entries.append((script_file_name_key(path), path))
         return facts
+
+    def may_reopen_dependency(self, path: str, full_name: str) -> bool:
+        return bool(_PATCH_PATH.search(path) or _FRAMEWORK_NAME.match(full_name))
+
+    def shares_functions(self, path: str, caller: str) -> bool:
+        return self.is_test(caller) and self.is_test(path) and bool(_TEST_HELPER_PATH.search(path))
+
+    def is_called_implicitly(self, name: str) -> bool:
+        return name in _IMPLICITLY_CALLED
 
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)

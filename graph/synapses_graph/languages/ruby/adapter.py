@@ -1,203 +1,197 @@
-"""Ruby. Each class and module is a package for its constants, because any file can reopen it.
-
-An instance method is looked up as `name`, and a class method as `name()`.
-"""
+"""Record the uses in a Ruby file: calls, operators, constants and `require`."""
 
 from functools import partial
-from typing import ClassVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from synapses_graph.languages.drafts import DefinitionDraft
-from synapses_graph.languages.facts import extension_key, package_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
-from synapses_graph.languages.language import Language
-from synapses_graph.languages.outlined.adapter import OutlinedExtractor
-from synapses_graph.languages.outlined.uses import optional_capture
-from synapses_graph.languages.scopes import Scope, ScopeKind
+from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.extractor import one_line
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, child, text_of
+from synapses_graph.languages.ruby.class_factories import CLASS_EVALUATORS, MIXIN_KINDS, factory_name
+from synapses_graph.languages.ruby.doubles import TEST_DOUBLE_CALLS, RubyDoubles
+from synapses_graph.languages.ruby.names import Context
+from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, literal_name, read_call
+from synapses_graph.languages.ruby.values import LOGICAL_OPERATORS, SENDERS
+from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind, SymbolKind
 
-_CONSTANT_NAME_NODE_TYPES = ("constant", "scope_resolution")
+_LOADERS = frozenset({"require", "require_relative", "require_dependency", "load", "autoload"})
+_INSTANCE_METHOD_NAMERS = frozenset({"instance_method", "public_instance_method", "method_defined?"})
+_METHOD_NAMERS = _INSTANCE_METHOD_NAMERS | {"method", "public_method", "respond_to?", "enum_for", "to_enum"}
+_INSTANCE_EVALUATORS = frozenset({"instance_eval", "instance_exec"})
+# In a class's body, these run their blocks on an instance, and the next ones run them on the class.
+_INSTANCE_BLOCK_CALLS = frozenset({"before", "after", "around", "setup", "teardown", "background"})
+_CLASS_BLOCK_CALLS = frozenset({"scope", "default_scope", "with_options", "silence_warnings", "loop", "tap"})
+_UNARY_METHODS = {"-": "-@", "+": "+@", "~": "~"}
 
 
-def _make_method_key(name: str, *, is_class_method: bool) -> str:
-    return f"{name}()" if is_class_method else name
-
-
-class RubyExtractor(OutlinedExtractor):
-    uses_end_keyword = True
-    name_node_types = frozenset({"identifier", "constant"})
-    member_nodes: ClassVar = {"scope_resolution": ("scope", "name")}
-
-    def __init__(self, language: Language, path: str, text: str) -> None:
-        super().__init__(language, path, text)
-        self._namespaces: dict[Scope, str] = {}
-        self._method_keys: dict[Scope, str] = {}
-        self._class_block_ids: set[int] = set()
-        self._singleton_classes: list[Node] = []
-        self._module_function_scopes: set[Scope] = set()  # These modules have called `module_function`.
-
-    def on_import(self, node: Node, captures: Captures) -> None:
-        is_relative = captures["keyword"][0].text == b"require_relative"
-        module = self.import_module(node, ("./" if is_relative else "") + text_of(captures["path"][0]))
-        self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
-
-    def on_namespace(self, node: Node, captures: Captures) -> None:
-        full_name = captures["name"][0]
-        self.claim_all(full_name)
-        *outer, name = text_of(full_name).split("::")
-        enclosing = [] if outer[:1] == [""] else self._enclosing_namespaces()[:1]
-        package = ".".join(filter(None, [*enclosing, *outer]))
-        draft = self.define_symbol(SymbolKind(node.type), node, child(full_name, "name") or full_name)
-        prefix = draft.definition.qualified_name.removesuffix(draft.definition.name)
-        draft.definition.qualified_name = prefix + ".".join(filter(None, [*outer, name]))
-        draft.declaration.is_instantiable = True
-        self._publish_constant(draft, package)
-        self.publish_package_path(own_package := f"{package}.{name}".lstrip("."))
-        if self._may_reopen(node, name, package):
-            draft.declaration.is_partial = True
-            self.enter(ScopeKind.BLOCK, node, draft)
-            draft = self.define_extension(name, "", partial(self.table.member, self.package_expr(package), name))
-        self.enter_type_body(draft, node)
-        self._namespaces[self.scope] = own_package
-        self.isolated_scopes.add(self.scope)
-
-    def _may_reopen(self, node: Node, name: str, package: str) -> bool:
-        """A class is not reopened in the file that is named after it. Scripts and tests have their own classes."""
-        stem = self.path.rpartition("/")[2].partition(".")[0]
-        if child(node, "superclass") or stem.replace("_", "").lower() == name.lower():
-            return False
-        is_shared = not self.drafts[0].definition.is_test and (bool(package) or node.type == "module")
-        return is_shared or bool(children_of_type(self.body(node), "class", "module"))
-
-    def after_first_pass(self) -> None:
-        """Unpublish empty extensions. Most reopenings only nest a class, and would fill the list of ancestors."""
-        for _, draft in self.type_definitions:
-            if draft.declaration.is_extension and not draft.bases and not (draft.scope and draft.scope.bindings):
-                name = self.draft_at(draft.declaration.parent).definition.name
-                self.published[extension_key(name)].remove(self.table.symbol(draft.ordinal))
-        for key in [key for key, rows in self.published.items() if not rows]:
-            del self.published[key]
-
-    def on_class_factory_call(self, node: Node, captures: Captures) -> None:
-        """Define the class of `Point = Struct.new(:x) do ... end`. Its block sees the locals around it."""
-        factory, call = text_of(captures["factory"][0]).lstrip(":"), child(node, "right")
-        kind = SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS
-        draft = self.define_symbol(kind, node, captures["name"][0])
-        self.set_header_end(draft, node, child(call, "arguments") or captures["keyword"][0])
-        draft.declaration.is_instantiable = True
-        self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
-        if factory == "Class" and (base := child(call, "arguments", 0)):
-            draft.bases.append(self.lazy_value(partial(self.lower, base)))
-        self.type_definitions.append((node, draft))
-        self.receivers[draft.ordinal] = self.lazy_value(partial(self.table.symbol, draft.ordinal))
-        self._class_block_ids.add((block := child(call, "block") or node).id)
-        self.enter(ScopeKind.CLASS, block, draft)
-
-    def on_scope(self, node: Node, captures: Captures) -> None:
-        if node.id not in self._class_block_ids:
-            super().on_scope(node, captures)
-
-    def on_constant(self, node: Node, captures: Captures) -> None:
-        if captures["name"][0].id in self.claimed:
+class RubyExtractor(RubyDoubles):
+    def on_identifier(self, node: Node, _: Captures) -> None:
+        if node.id in self.claimed or self.is_local(name := text_of(node), node.start_byte):
             return
-        draft, value = self.define_symbol(SymbolKind.VARIABLE, node, captures["name"][0]), captures["value"][0]
-        self._publish_constant(draft, next(iter(self._enclosing_namespaces()), ""))
-        if value.type in _CONSTANT_NAME_NODE_TYPES:
-            draft.values.append(self.lazy_value(partial(self.lower, value), is_declared=True))
+        if name == "module_function":
+            self.module_function_scopes.add(self.scope)
+        elif name in ("private", "public", "protected"):
+            self.module_function_scopes.discard(self.scope)
+        else:
+            self.use(EdgeKind.CALLS, node, lambda: self.table.member(self.this(), name))
 
-    def _publish_constant(self, draft: DefinitionDraft, package: str) -> None:
-        self.published[package_key(package, draft.definition.name)].append(self.table.symbol(draft.ordinal))
-
-    def _enclosing_namespaces(self) -> list[str]:
-        return [self._namespaces[scope] for scope in self.scopes() if scope in self._namespaces]
-
-    def type_expr(self, node: Node | None) -> int:
-        return self.lower(node)
-
-    def on_base(self, node: Node, captures: Captures) -> None:
-        """In `class Error < Error`, the base is not the class that is being defined."""
-        owner, outer = self.enclosing_type_draft(node), [*self._enclosing_namespaces(), ""][1:]
-        if text_of(node) == owner.definition.name:
-            self.claimed.add(node.id)
-            self.set_node_value(node, partial(self.lookup_among, list(map(self.package_expr, outer)), text_of(node)))
-        super().on_base(node, captures)
-
-    def on_singleton_class(self, node: Node, _: Captures) -> None:
-        self._singleton_classes.append(node)
-
-    def on_module_functions(self, _node: Node, _: Captures) -> None:
-        self._module_function_scopes.add(self.scope)
-
-    def _is_in_singleton(self, node: Node) -> bool:
-        return any(outer.start_byte < node.start_byte < outer.end_byte for outer in self._singleton_classes)
-
-    def on_method(self, node: Node, captures: Captures) -> None:
-        name, receiver, scope = captures["name"][0], optional_capture(captures, "receiver"), self.scope
-        key = _make_method_key(text_of(name), is_class_method=receiver is not None or self._is_in_singleton(node))
-        draft = self.define_function(node, name, key)
-        if scope in self._module_function_scopes and not key.endswith("()"):
-            self.bind_name(f"{key}()", partial(self.table.symbol, draft.ordinal), scope=scope)
-        self._method_keys[self.scope] = key
-        self.isolated_scopes.add(self.scope)
-
-    def on_attr_accessor(self, node: Node, captures: Captures) -> None:
-        symbol = captures["name"][0]
-        draft = self.define_symbol(SymbolKind.VARIABLE, node, symbol, text_of(symbol)[1:])
-        draft.end = node.start_byte  # The next name in the same call must not be nested in this one.
-        self.declare(draft, _make_method_key(draft.definition.name, is_class_method=self._is_in_singleton(node)))
-
-    def _enclosing_method_key(self) -> str | None:
-        nearest = next((scope for scope in self.scopes() if scope in self.isolated_scopes), self.scope)
-        return self._method_keys.get(nearest)
-
-    def _key_of_call_on_self(self, name: str) -> str:
-        """Return the key of a method that is called on `self`. In a class body, `self` is the class."""
-        method = self._enclosing_method_key()
-        is_class = bool(self._enclosing_namespaces()) if method is None else method.endswith("()")
-        return _make_method_key(name, is_class_method=is_class)
+    def on_constant(self, node: Node, _: Captures) -> None:
+        is_use = node.id not in self.claimed
+        if node.type == "scope_resolution":
+            self.claimed.add(self.name_node(node).id)
+            if is_use and (scope := child(node, "scope")) and scope.type in CONSTANT_NODES:
+                self.claim_all(scope)
+        if is_use:
+            self.use(EdgeKind.REFERENCES, node)
 
     def on_super(self, node: Node, _: Captures) -> None:
-        if key := self._enclosing_method_key():
-            self.use(EdgeKind.CALLS, node, lambda: self.table.member(self.super_value(), key))
+        if node.id not in self.claimed:
+            self.use(EdgeKind.CALLS, node, self.overridden_method)
 
-    def add_reference(self, node: Node, receiver: Node | None, name: Node) -> None:
-        if name.type == "constant":
-            super().add_reference(node, receiver, name)
-        elif receiver is None and (local := self.find_local(name)):
-            self.set_node_value(node, partial(self.local_value_expr, local))
+    def on_call(self, node: Node, _: Captures) -> None:
+        if node.id in self.claimed:  # It is the target of an assignment.
+            return
+        call, context = read_call(node), self.context
+        self.claimed.add(call.name_node.id)
+        is_sent = call.name in SENDERS and call.first is not None and literal_name(call.first)
+        self.use(
+            EdgeKind.CALLS, call.first if is_sent and call.first else call.name_node, partial(self.method_of, call)
+        )
+        if call.receiver is None or call.receiver.type == "self":
+            self._read_call_on_self(call, context)
         else:
-            self.add_call(node, name, partial(self.lookup_callee, receiver, name), [])
+            self._read_call_on_other(call)
+        if call.arguments:
+            self._read_arguments(call)
+        if call.name in TEST_DOUBLE_CALLS and self.drafts[0].definition.is_test:
+            self.read_test_double(call)
+        if call.block is not None and call.block.id not in self.scopes_by_node:
+            self._open_any_block(call)
 
-    def lookup_callee(self, receiver: Node | None, name: Node) -> int:
-        text, call = text_of(name), name.parent or name
-        is_assigned = (call.parent or call).type == "assignment" and child(call.parent, "left") == call
-        if receiver is None or receiver.type == "self":
-            return self._self_method_expr(text, is_assigned=is_assigned)
-        if receiver.type in _CONSTANT_NAME_NODE_TYPES:
-            if text == "new":
-                return self.with_fallback_call_name(text_of(child(receiver, "name") or receiver), self.lower(receiver))
-            return self._method_expr(self.lower(receiver), text, "()", is_assigned=is_assigned)
-        if child(receiver, "receiver") and text_of(receiver) == "self.class":
-            return self.this_type() if text == "new" else self.table.member(self.this(), f"{text}()")
-        return self._method_expr(self.lower(receiver), text, "", is_assigned=is_assigned)
+    def _read_call_on_self(self, call: Call, context: Context) -> None:
+        if call.name in _LOADERS and call.arguments:
+            self._require(call)
+        elif call.name in ("raise", "fail") and call.first is not None:
+            raised = child(call.first, "receiver") or call.first
+            if raised.type in CONSTANT_NODES:
+                self.owner.definition.raises.append((raised.start_point[0] + 1, one_line(text_of(raised), 80)))
+                if raised is call.first:
+                    self.use(EdgeKind.CALLS, raised, lambda: self.table.member(self.lower(raised), "new"))
+        elif context.method is None and context.self_value is None:
+            macro = getattr(self, f"macro_{call.name.rstrip('!')}", None)
+            if macro is not None and (context.owner is not None or call.name == "include"):
+                macro(call)
+            if call.first is not None and call.first.type in ("method", "singleton_method"):
+                self.extents[call.first.id] = call.node
 
-    def _self_method_expr(self, name: str, *, is_assigned: bool) -> int:
-        key = self._key_of_call_on_self(name)
-        if key == "new()":
-            return self.this_type()
-        if is_assigned:
-            return self._method_expr(self.this(), name, key.removeprefix(name), is_assigned=True)
-        return self.lookup_among([self.this()], key, self.lookup(name))
+    def _read_call_on_other(self, call: Call) -> None:
+        if call.name in MIXIN_KINDS or call.name in SENDERS:
+            is_configuration = (
+                call.receiver is not None and call.receiver.type == "identifier" and self.context.owner is None
+            )
+            if is_configuration and call.name in MIXIN_KINDS and b"RSpec.configure" in self.source:
+                self.configure_examples(call)
+            else:
+                self.mix_in_from_outside(call)
+        elif call.name in ("new", "define"):
+            if call.node.id not in self.call_values and (factory := factory_name(call)):
+                kind = SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS
+                self.build_class(self.hidden_opening(kind, ""), call)
+        elif call.name in ("call", "yield") and self.is_own_block(call.receiver):
+            self.note_yield(call.arguments)
+            self.call_values[call.node.id] = self.lazy_value(self.lower_yield)
 
-    def _method_expr(self, receiver: int, name: str, suffix: str, *, is_assigned: bool) -> int:
-        if is_assigned:
-            return self.member_by_keys(receiver, f"{name}={suffix}", name + suffix)
-        return self.table.member(receiver, name + suffix)
+    def _read_arguments(self, call: Call) -> None:
+        if (passed := call.block_argument) is not None:
+            if name := literal_name(child(passed, 0)):
+                self.use(EdgeKind.CALLS, passed, partial(self.method_passed_as_block, call, name))
+            elif self.is_own_block(child(passed, 0)):
+                self.note_block_type(partial(self.expected_block_of, call))
+        if call.name in _METHOD_NAMERS and call.first is not None and (name := literal_name(call.first)):
+            self.use(EdgeKind.REFERENCES, call.first, partial(self._named_method, call, name))
 
-    def lookup_value(self, receiver: Node | None, name: Node) -> int:
-        if receiver is not None:
-            return self.table.member(self.lower(receiver), text_of(name))
-        is_absolute = name.parent is not None and name.parent.type == "scope_resolution" and name.prev_sibling
-        packages = [*([] if is_absolute else self._enclosing_namespaces()), ""]
-        return self.lookup_among(list(map(self.package_expr, packages)), text_of(name))
+    def _named_method(self, call: Call, name: str) -> int:
+        receiver = self.table.value_of(self.receiver_value(call))
+        return self.table.member(
+            self.table.instance(receiver) if call.name in _INSTANCE_METHOD_NAMERS else receiver, name
+        )
+
+    def _open_any_block(self, call: Call) -> None:
+        if call.name in CLASS_EVALUATORS:
+            self.evaluate_in_class(call)
+        else:
+            self.read_test_call(call)
+        if call.block is None or call.block.id in self.scopes_by_node:
+            return
+        context = self.context
+        if call.name in _INSTANCE_EVALUATORS and call.receiver is not None:
+            context = replace(
+                context, self_value=self.lazy_value(lambda: self.table.value_of(self.lower(call.receiver)))
+            )
+        elif call.name == "define_method" and context.self_is_class:
+            context = replace(context, self_is_class=False)
+        elif call.receiver is None and context.is_class_body and call.name not in _CLASS_BLOCK_CALLS:
+            context = self.instance_context(is_guess=call.name not in _INSTANCE_BLOCK_CALLS)
+        self.open_block(call, context)
+
+    def on_lambda(self, node: Node, _: Captures) -> None:
+        """A lambda that a class passes to a macro, as in `if: -> { paid? }`, may run on an instance."""
+        context = self.context
+        if node.id not in self.scopes_by_node:
+            is_passed = context.is_class_body and self.owner is context.owner
+            self.open_lambda(node, replace(context, self_is_guess=True) if is_passed else context)
+
+    def _require(self, call: Call) -> None:
+        path = call.arguments[-1]
+        if path.type == "string" and (name := literal_name(path)):
+            module = self.import_module(call.node, f"./{name}" if call.name == "require_relative" else name)
+            self.drafts[0].wildcards.append(self.lazy_value(lambda: module))
+
+    def on_operator(self, node: Node, _: Captures) -> None:
+        if node.id in self.claimed:
+            return
+        kind, operator = node.type, child(node, "operator")
+        if kind == "element_reference":
+            self._use_operator(child(node, "object"), "[]", node.child(1))
+        elif operator is not None and (name := operator.type) not in LOGICAL_OPERATORS:
+            if kind == "binary":
+                self._use_operator(child(node, "left"), "!= ==" if name == "!=" else name, operator)
+                if name == "<<":
+                    self._collect(child(node, "left"), child(node, "right"))
+            elif name in _UNARY_METHODS:
+                self._use_operator(child(node, "operand"), _UNARY_METHODS[name], operator)
+
+    def _collect(self, collection: Node | None, item: Node | None) -> None:
+        """What is appended to an instance variable is one of its elements, if it is a list."""
+        if collection is not None and collection.type == "instance_variable":
+            self.add_elements(text_of(collection), "Array", lambda: [self.lower(item)])
+
+    def _use_operator(self, operand: Node | None, names: str, place: Node | None) -> None:
+        def method() -> int:
+            row = self.lower(operand)
+            if operand is not None and operand.type in ("self", *CONSTANT_NODES):
+                return self.table.member(self.table.value_of(row), names.rpartition(" ")[2])
+            return self.table.add(Op.OPERATOR, names, 0, (row,)) if self._may_be_project_object(row) else UNKNOWN
+
+        if place is not None:
+            self.use(EdgeKind.CALLS, place, method)
+
+    def assign_other(self, target: Node, make: LazyExpr, statement: Node) -> None:
+        is_read_too, kind = statement.type == "operator_assignment", target.type
+        if kind in CONSTANT_NODES:
+            self.assign_constant(target, make, statement)
+        elif kind == "element_reference":
+            self._use_operator(subject := child(target, "object"), "[]=", target.child(1))
+            if subject is not None and subject.type == "instance_variable":
+                self.add_elements(text_of(subject), "Hash", lambda: [UNKNOWN, self.lower(child(statement, "right"))])
+        elif kind == "call":
+            call = read_call(target)
+            self.claimed.add(call.name_node.id)
+            self.use(EdgeKind.CALLS, call.name_node, partial(self.method_of, replace(call, name=f"{call.name}=")))
+            if call.receiver is not None and call.receiver.type == "self":
+                self.assign_field(f"@{call.name}", self.lazy_value(make))
+        if not is_read_too and kind in ("call", "element_reference"):
+            self.claimed.add(target.id)
