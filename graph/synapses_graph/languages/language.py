@@ -71,6 +71,8 @@ class Language:
     allocator: ClassVar[str] = ""  # Calling this method of a class makes an instance.
     call_methods: ClassVar[tuple[str, ...]] = ()  # A function that is a value is called through one of these.
     tuple_type: ClassVar[str] = "Tuple"
+    # A class that implements one of these standard interfaces declares its methods itself, and so has no unknown ones.
+    plain_interfaces: ClassVar[frozenset[str]] = frozenset()
     root_type: ClassVar[str] = ""  # Every value has the members of this type.
 
     # In a statically typed language, a name that the project lacks is external, and so are the results of using it.

@@ -86,7 +86,8 @@ class ClassLookup:
             added = self.ancestry(extension.entity)
             bases += [self._apply_type_arguments(base, extension) for base in added.bases if base.entity is not entity]
             external += added.external_ancestors
-        has_external = entity.is_library or bool(external)
+        outside = {*external, entity.declaration.name} if entity.is_library else set(external)
+        has_external = not outside <= entity.file.language.plain_interfaces
         # A shared ancestor must come after all classes that inherit from it, so its last position counts.
         order: dict[DeclarationRef, TypeOrInstance] = {extension.entity: extension for extension in extensions}
         for base in bases:
