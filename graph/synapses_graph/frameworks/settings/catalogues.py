@@ -27,7 +27,8 @@ def _scan(file: ScannedFile) -> None:
     rank = 1 + (scope != file.path) + bool(re.search(r"(?i)en[-_]gb", file.path))
     # i18next names a file as `common:key`, and nestjs-i18n as `common.key`. A .resx is a class with the file's name.
     stem = scope.rpartition("/")[2].partition(".")[0]
-    for entry in _resources(file) if file.name.endswith(".resx") else _messages(entries_of(file)):
+    read_xml = _resources if file.name.endswith(".resx") else _units if ".xl" in file.name else None
+    for entry in read_xml(file) if read_xml else _messages(entries_of(file)):
         name = ".".join(entry.path)
         # Where the key is the text, as with gettext, the code has the text already.
         if re.fullmatch(r"\w[\w.:/-]*", name) and "::" not in name and (name != entry.value or "." in name):
@@ -71,6 +72,17 @@ def _resources(file: ScannedFile) -> Iterator[Entry]:
     for found in file.find(pattern):
         if found[1]:
             yield Entry((found[1],), file.line_at(found.start()), file.line_at(found.end()), html.unescape(found[2]))
+
+
+def _units(file: ScannedFile) -> Iterator[Entry]:
+    """In XLIFF, a unit's key is its name, or else its source."""
+    for unit in file.find(r"(?s)<!--.*?(?:-->|\Z)|<(?:trans-)?unit\b([^>]*+)>(.*?)(?:</(?:trans-)?unit>|\Z)"):
+        found = re.finditer(r"(?s)<(source|target)\b[^<>]*+>(?:<!\[CDATA\[(.*?)(?:]]>|\Z)|([^<]*+))", unit[2] or "")
+        texts = {text[1]: text[2] or html.unescape(text[3] or "") for text in found}
+        if "source" in texts:
+            name = re.search(r'\b(?:res)?name="([^"]+)"', unit[1])
+            key, lines = name[1] if name else texts["source"], map(file.line_at, unit.span())
+            yield Entry((key,), next(lines), next(lines), texts.get("target", texts["source"]))
 
 
 FRAMEWORK = Framework(name="Catalogues of texts", scan_settings=_scan)
