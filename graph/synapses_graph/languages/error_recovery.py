@@ -46,7 +46,7 @@ def repair_syntax_errors(source: bytes, tree: Tree, parse: Callable[[bytes], Tre
     """Return the repaired source, its tree, and the number of the first repaired line, if there is one."""
     first_repaired, attempts_left = None, _MAX_REPAIR_ATTEMPTS if len(source) <= _MAX_REPAIRABLE_FILE_BYTES else 0
     while attempts_left and tree.root_node.has_error:
-        finder, error_bytes, best = _RepairFinder(source), _count_error_bytes(tree.root_node), None
+        finder, error_bytes, best = _RepairFinder(source), count_error_bytes(tree.root_node), None
         best_cost = error_bytes * _MAX_REMAINING_ERROR_RATIO
         edits = chain(finder.candidate_edits(), finder.edits_where_parser_gave_up(tree.root_node))
         for line, edit in islice(edits, attempts_left):
@@ -54,7 +54,7 @@ def repair_syntax_errors(source: bytes, tree: Tree, parse: Callable[[bytes], Tre
             edited = b"\n".join(edit.get(number, old) for number, old in enumerate(finder.lines))
             attempt = parse(edited)
             lost_bytes = sum(len(finder.lines[number].strip()) for number in edit if not edit[number].strip())
-            cost = _count_error_bytes(attempt.root_node) + lost_bytes if attempt.root_node.has_error else 0
+            cost = count_error_bytes(attempt.root_node) + lost_bytes if attempt.root_node.has_error else 0
             if cost < best_cost:
                 best_cost, best = cost, (edited, attempt, min(first_repaired or line + 1, line + 1))
             if not cost:
@@ -75,7 +75,7 @@ def _error_nodes(root: Node) -> Iterator[Node]:
         pending += [child for child in reversed(node.children) if child.has_error]
 
 
-def _count_error_bytes(root: Node) -> int:
+def count_error_bytes(root: Node) -> int:
     """Count the bytes that syntax errors cover. A missing closing bracket covers the whole node that it should end."""
     total = end = 0
     broken = [node.parent or node if node.type in (")", "]", "}") else node for node in _error_nodes(root)]

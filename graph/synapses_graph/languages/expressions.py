@@ -11,7 +11,7 @@ MAX_TUPLE_ITEMS = 8  # Only this many items of a tuple are tracked by position.
 # Other files see the deeper parts of an expression as unknown.
 MAX_OUTLINE_EXPR_DEPTH = 24
 NAME_REFERENCE_OPS = frozenset({Op.SYMBOL, Op.NAME, Op.MEMBER, Op.EITHER, Op.LOOKUP, Op.OVERLOAD_SET, Op.OPERATOR})
-NAME_REFERENCE_OPS |= {Op.IMPLICIT_METHOD, Op.OPERATOR_OVERLOAD, Op.CONVERSION}
+NAME_REFERENCE_OPS |= {Op.IMPLICIT_METHOD, Op.OPERATOR_OVERLOAD, Op.CONVERSION, Op.SCOPED_NAME, Op.SCOPED_CALLEE}
 
 
 class ExpressionTable:

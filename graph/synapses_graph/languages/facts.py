@@ -36,6 +36,7 @@ class Op:
     MARK_INFERRED: Final = 13  # It marks the operand as known from an assignment rather than a declaration.
     TYPE_PARAMETER: Final = 14  # It is the type variable `name`, and the operands are its bounds.
     FUNCTION_TYPE: Final = 15  # It is the type of functions that return the first operand and take the others.
+    # If its `number` is 1, the first parameter is the function's implicit receiver.
     SUPER: Final = 16  # It is the second operand, with members looked up in the bases of the first, a class.
     PACKAGE: Final = 17  # It is the package or namespace `name`, to which any file can add names.
     SEARCH_PATH: Final = 18  # It lists the classes, packages and modules to search for a bare name, in order.
@@ -60,6 +61,31 @@ class Op:
     # It refers to the function that converts the first operand to the type of the second. With `number` 1 it is a cast.
     CONVERSION: Final = 29
     POINTER: Final = 30  # It is the operand behind `number` more pointers, or fewer if that is negative.
+    # The rest are for a language with scoped names, which `resolve/scoped` describes.
+    # It adds an implicit receiver or an enclosing type to a scope, the second operand, which ends in a SEARCH_PATH.
+    # If `number` is 1, the first operand is a lambda's expected type, and the scope gains its receiver if it has one.
+    SCOPE: Final = 40
+    # It refers to the property, type or package `name`, or without a name to `this`. `number` has the flags of `Use`.
+    # The operands are the scope, a LIST of the MEMBER rows that are imported under that name, and the receiver.
+    SCOPED_NAME: Final = 41
+    # It refers to the function that a call chooses. The operands are those of SCOPED_NAME, then the local definitions
+    # of that name, a LIST of type arguments, and the arguments. CALL and EXPECTED_ARGUMENT take it as their callee.
+    SCOPED_CALLEE: Final = 42
+    LIST: Final = 43  # It only groups rows for another operation.
+    LABELLED: Final = 44  # It is an argument with a `name`: that of a parameter, or a mark such as SPREAD_ARGUMENT.
+    NARROWED: Final = 45  # It is the second operand, after a test has shown that it has the type of the first.
+    # It gives parameter `number`, not counting a receiver, of a lambda that has the operand as its expected type.
+    # If the lambda has no such parameter, it gives the second operand.
+    LAMBDA_PARAMETER: Final = 46
+
+
+class Use:
+    """The flags of SCOPED_NAME and SCOPED_CALLEE."""
+
+    ON_RECEIVER: Final = 1
+    ASSIGNED: Final = 2
+    AS_VALUE: Final = 4  # The function is not called. Its only argument is the function type that is expected of it.
+    UNNAMED: Final = 8  # The callee is not a name. It is the type or the value in the place of the receiver.
 
 
 SELF_TYPE: Final = "Self"  # This type parameter stands for the receiver's own class.
@@ -76,6 +102,13 @@ EXPLICIT_CONVERSION: Final = "<explicit>"
 WEAK_SPECIFIER: Final = "weak"  # Another definition of the same name replaces one with this specifier.
 STATIC_IN_SOME_BUILDS: Final = "static?"  # This specifier marks a macro that means `static` only in some builds.
 PASSED_AS_VALUE: Final = 2  # This is a `number` of CALL_SITE.
+SINGLETON_SPECIFIER: Final = "object"  # The name of a class with this specifier also means its only instance.
+OVERRIDE_SPECIFIER: Final = "override"
+FOREIGN_SPECIFIER: Final = "foreign"  # Only other languages see this declaration, as Java sees a property's getter.
+COMPANION: Final = "<companion>"  # A class lists its companion object under this member name.
+EXTENSION_PROPERTY_PREFIX: Final = "get "  # An extension property is looked up with this prefix, as a function is.
+TRAILING_ARGUMENT, SPREAD_ARGUMENT = "{}", "*"  # These label a lambda after the brackets, and an array of arguments.
+HAS_DEFAULT, IS_VARIADIC = "=", "*"  # These may follow a name in `parameter_names`.
 NAME_MACROS_KEY: Final = "c name macros"  # This key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
 
 
@@ -165,6 +198,7 @@ class Declaration(Struct, array_like=True, omit_defaults=True, gc=False):
     literals: dict[str, str] | None = None
     full_names: tuple[str, ...] = ()  # An opening of a class has one, or more if its file alone cannot tell which.
     is_singleton: bool = False  # It is a method of the class itself, and its key begins with STATIC_PREFIX.
+    parameter_names: tuple[str, ...] = ()  # They are stored only if arguments' names take part in choosing an overload.
 
 
 class Outline(Struct, array_like=True):

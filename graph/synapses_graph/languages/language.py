@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 from msgspec import Struct
 
 from synapses_graph.languages.facts import FileFacts, Outline
+from synapses_graph.languages.paths import path_proximity
 from synapses_graph.languages.terms import CallFilter
 
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|testdata|unittests?|\w+_tests)/")
@@ -52,6 +53,7 @@ class Language:
     queries: ClassVar[tuple[str, ...]] = ("query.scm",)
     # This file, beside the adapter and in the language itself, gives the types of the standard containers.
     library_stub: ClassVar[str] = ""
+    host_language: ClassVar[str] = ""  # A name that the stub lacks is looked up in the stub of this language.
     stdlib_namespaces: ClassVar[tuple[str, ...]] = ()  # The standard library's qualified names begin with one of these.
     folder_module: ClassVar[str] = ""  # A file with this stem, such as `__init__`, stands for its folder.
     module_declaration_pattern: ClassVar[str] = ""  # It matches a line that declares a module without using it.
@@ -86,6 +88,7 @@ class Language:
     has_open_classes: ClassVar[bool] = False  # Any file can reopen a class. See `open_classes.py`.
     has_open_packages: ClassVar[bool] = False  # External code can add names to the project's namespaces.
     has_extension_methods: ClassVar[bool] = False
+    has_scoped_names: ClassVar[bool] = False  # Its uses are SCOPED_NAME and SCOPED_CALLEE rows.
     has_implicit_interfaces: ClassVar[bool] = False
     has_embedding: ClassVar[bool] = False  # A type gets the least deeply embedded member of a name.
     has_argument_dependent_lookup: ClassVar[bool] = False  # The namespaces of a call's arguments are searched too.
@@ -146,6 +149,10 @@ class Language:
     def catch_all_method(self, member: str, *, is_static: bool) -> str:
         """Return the key of the method that the language calls when an object lacks this member."""
         return ""
+
+    def proximity(self, path: str, defining_path: str) -> int:
+        """Score a file that defines a name which is used at `path`. The definition with the highest score is meant."""
+        return path_proximity(path, defining_path)
 
     def external_type_may_have(self, type_name: str, member: str) -> bool:
         return True

@@ -124,7 +124,7 @@ class CallResolver:
         types = self._infer_type_arguments(function, others)
         if result and not all(types.values()):
             from_result: TypeBindings = {}
-            self._unify(self._members.declared_value(function.entity, declaration.value), result, from_result)
+            self.unify(self._members.declared_value(function.entity, declaration.value), result, from_result)
             types = {name: known or from_result.get(name, ()) for name, known in types.items()}
         values = self._members.value_for_receiver(function, rows[min(index, len(rows) - 1)], types)
         return element_of(values) if is_variadic else values
@@ -165,10 +165,10 @@ class CallResolver:
                 bindings = dict.fromkeys(names, ()) | bindings
                 index = position - function.passes_receiver
                 if index < 0 and function.receiver and declaration.type_parameters:
-                    self._unify(declared, (function.receiver,), bindings)
+                    self.unify(declared, (function.receiver,), bindings)
                 elif 0 <= index < len(arguments):
                     is_variadic = declaration.is_variadic and position == len(declaration.parameters) - 1
-                    self._unify(element_of(declared) if is_variadic else declared, arguments[index], bindings)
+                    self.unify(element_of(declared) if is_variadic else declared, arguments[index], bindings)
         explicit = zip(declaration.type_parameters, function.type_arguments, strict=False)
         return bindings | {name: value for name, value in explicit if value}
 
@@ -182,17 +182,17 @@ class CallResolver:
         bindings = self._infer_type_arguments(chosen[0], arguments)
         return replace(constructed, type_arguments=tuple([bindings.get(name, ()) for name in parameters]))
 
-    def _unify(self, declared: ValueSet, actual: ValueSet, inferred: TypeBindings, depth: int = 0) -> None:
+    def unify(self, declared: ValueSet, actual: ValueSet, inferred: TypeBindings, depth: int = 0) -> None:
         """Add to `inferred` the values that the type variables in `declared` need for it to accept `actual`."""
         for formal in declared if depth <= MAX_TYPE_DEPTH else ():
             if isinstance(formal, TypeVariable) and formal.name != SELF_TYPE:
                 matching = shift_type_level(actual, -formal.type_level) if formal.type_level else actual
                 inferred[formal.name] = union([inferred.get(formal.name, ()), matching])
-                self._unify(formal.bound, matching, inferred, depth + 1)
+                self.unify(formal.bound, matching, inferred, depth + 1)
             elif isinstance(formal, CallableType) or (isinstance(formal, TypeOrInstance) and formal.type_arguments):
                 for value in actual:
                     for inner, argument in self._pair_type_arguments(formal, value):
-                        self._unify(inner, as_inferred(argument) if value.inferred else argument, inferred, depth + 1)
+                        self.unify(inner, as_inferred(argument) if value.inferred else argument, inferred, depth + 1)
 
     def _pair_type_arguments(self, formal: Value, value: Value) -> list[tuple[ValueSet, ValueSet]]:
         if isinstance(formal, TypeOrInstance) and (base := self._classes.upcast(value, formal.entity)):

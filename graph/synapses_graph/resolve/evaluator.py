@@ -21,6 +21,7 @@ from synapses_graph.resolve.open_classes import OpenClassLookup
 from synapses_graph.resolve.open_members import OpenMemberLookup
 from synapses_graph.resolve.outline_loader import DeclarationRef, FactStore, LoadedFile, OutlineLoader
 from synapses_graph.resolve.packages import PackageLookup
+from synapses_graph.resolve.scoped.evaluator import ScopedEvaluator
 from synapses_graph.resolve.values import (
     UNKNOWN_EXTERNAL,
     CallableType,
@@ -68,6 +69,7 @@ class Resolver:
         self.calls = CallResolver(self.classes, self.members)
         self.implicit_calls = ImplicitCalls(loader, self.packages, self.classes, self.members, self.calls)
         self.global_imports = GlobalImports(loader, memo, self.packages, self.members)
+        self.scoped = ScopedEvaluator(self)
 
     def _complete_base(self, subclass: DeclarationRef, base: TypeOrInstance) -> TypeOrInstance:
         finders = self.dependency_types(subclass.file.language.family).type_argument_finders
@@ -109,6 +111,14 @@ class Evaluator:
         self._rows = rows
         self._referents_by_row: dict[int, ValueSet] = {0: ()}
 
+    @property
+    def file(self) -> LoadedFile:
+        return self._file
+
+    @property
+    def rows(self) -> list[Expr]:
+        return self._rows
+
     def referents(self, row: int) -> ValueSet:
         """Return what an expression refers to. Unlike `evaluate`, do not replace variables by their values."""
         values = self._referents_by_row.get(row)
@@ -135,7 +145,7 @@ class Evaluator:
     def _eval_unknown(self, _name: str, _number: int, _operands: OperandRows) -> ValueSet:
         return ()
 
-    _eval_call_site = _eval_unknown
+    _eval_call_site = _eval_list = _eval_unknown
 
     def _eval_symbol(self, _name: str, number: int, _operands: OperandRows) -> ValueSet:
         return (entity_value(self._file.entity(number)),)
@@ -219,6 +229,8 @@ class Evaluator:
         return union(found) if found else ()
 
     def _eval_call(self, _name: str, is_new: int, operands: OperandRows) -> ValueSet:
+        if self._rows[operands[0]][0] == Op.SCOPED_CALLEE:
+            return self._resolver.scoped.result(self, operands)
         callees, arguments = self.callees(operands[0]), self.lazy_arguments(operands[1:])
         return self._resolver.calls.call_results(callees, arguments, self._file, is_new=bool(is_new))
 
@@ -230,6 +242,8 @@ class Evaluator:
         return values
 
     def _eval_expected_argument(self, _name: str, position: int, operands: OperandRows) -> ValueSet:
+        if self._rows[operands[0]][0] == Op.SCOPED_CALLEE:
+            return self._resolver.scoped.expected_argument(self, position, operands)
         callees, result = self.callees(operands[0]), self.evaluate(operands[1])
         arguments = self.lazy_arguments(operands[2:])
         return self._resolver.calls.expected_argument(callees, arguments, position, result, self._file)
@@ -237,6 +251,24 @@ class Evaluator:
     def _eval_parameter(self, _name: str, position: int, operands: OperandRows) -> ValueSet:
         callables = filter(None, map(self._resolver.calls.as_callable, self.evaluate(operands[0])))
         return union([c.parameters[position] for c in callables if position < len(c.parameters)])
+
+    def _eval_scope(self, _name: str, is_lambda: int, operands: OperandRows) -> ValueSet:
+        return self._resolver.scoped.scope(self, bool(is_lambda), operands)
+
+    def _eval_scoped_name(self, name: str, form: int, operands: OperandRows) -> ValueSet:
+        return self._resolver.scoped.name(self, name, form, operands)
+
+    def _eval_scoped_callee(self, name: str, form: int, operands: OperandRows) -> ValueSet:
+        return self._resolver.scoped.callee(self, name, form, operands)
+
+    def _eval_lambda_parameter(self, _name: str, position: int, operands: OperandRows) -> ValueSet:
+        return self._resolver.scoped.lambda_parameter(self, position, operands)
+
+    def _eval_labelled(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+        return self.evaluate(operands[0])
+
+    def _eval_narrowed(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+        return self._resolver.scoped.receivers.narrowed(self.evaluate(operands[0]), self.evaluate(operands[1]))
 
     def _eval_implicit_method(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
         receivers, arguments = self.evaluate(operands[0]), self.lazy_arguments(operands[1:])
@@ -327,9 +359,9 @@ class Evaluator:
     def _eval_type_parameter(self, name: str, _number: int, operands: OperandRows) -> ValueSet:
         return (TypeVariable(name, union(self._instances_of_types(operands)), type_level=1),)
 
-    def _eval_function_type(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
+    def _eval_function_type(self, _name: str, has_receiver: int, operands: OperandRows) -> ValueSet:
         result, *parameters = self._instances_of_types(operands)
-        return (CallableType(result, tuple(parameters), type_level=1),)
+        return (CallableType(result, tuple(parameters), bool(has_receiver), type_level=1),)
 
     def _eval_super(self, _name: str, _number: int, operands: OperandRows) -> ValueSet:
         classes = [value.entity for value in self.evaluate(operands[0]) if isinstance(value, TypeOrInstance)]

@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import PASSED_AS_VALUE, FileBody, Op, UseSite, package_key
+from synapses_graph.languages.facts import CONSTRUCTOR, PASSED_AS_VALUE, FileBody, Op, UseSite, package_key
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind, symbol_key
 from synapses_graph.resolve.argument_dependent_lookup import add_argument_dependent_overloads
 from synapses_graph.resolve.calls import Arguments
@@ -38,7 +38,7 @@ from synapses_graph.resolve.values import (
 _RECURSION_LIMIT = 12_000
 # This many results take about 250 MB with their outlines. Clearing them bounds a worker's memory and changes no edge.
 _MAX_CACHED_RESULTS = 150_000
-_OPS_WITH_A_NAME = (Op.MEMBER, Op.NAME, Op.LOOKUP)
+_OPS_WITH_A_NAME = (Op.MEMBER, Op.NAME, Op.LOOKUP, Op.SCOPED_CALLEE)
 # Looking up a member of an enum is slow before Python 3.12, and these are needed for every use.
 _CALLS, _IMPORTS = EdgeKind.CALLS, EdgeKind.IMPORTS
 _SUPPRESS_TOO_DEEP = contextlib.suppress(TooDeepError)
@@ -145,7 +145,8 @@ class _FileLinker:
                 is_callee = is_value and not called and not variable.declaration.parent
                 targets.append((EdgeKind.CALLS if is_callee else EdgeKind.REFERENCES, variable, confidence))
             targets += [*called, *self._receiver_references(name_row)]
-            if referents and not (variables and variables[0].is_catch_all):
+            is_guess = op == Op.SCOPED_CALLEE and bool(referents) and _is_guess_at_library(referents[0])
+            if referents and not is_guess and not (variables and variables[0].is_catch_all):
                 return targets, ""
         except TooDeepError:
             pass
@@ -249,6 +250,9 @@ class _FileLinker:
         if not isinstance(callee, (FunctionValue, TypeOrInstance)) or callee.entity.symbol_key is None:
             return []
         if isinstance(callee, FunctionValue):
+            entity = callee.entity
+            if file.language.has_scoped_names and entity.declaration.name == CONSTRUCTOR and entity.ordinal > 0:
+                return [(EdgeKind.CALLS, entity, confidence), (EdgeKind.REFERENCES, entity.parent, confidence)]
             return [(EdgeKind.CALLS, callee.entity, confidence)]
         constructors = resolver.calls.choose_constructors(callee, arguments, file)
         in_project = [f for f in constructors if f.entity.symbol_key is not None]
@@ -301,6 +305,11 @@ class _FileLinker:
         symbols: list[Member | TypeOrInstance] = [*(defined or functions), *others]
         candidates = [symbol for symbol in symbols if not symbol.entity.is_interface]
         return [(kind, symbol.entity, _confidence(symbol, len(candidates) > 1)) for symbol in symbols]
+
+
+def _is_guess_at_library(callee: Value) -> bool:
+    """On a receiver of unknown type, `first()` may be the standard library's function, or a method of the project."""
+    return callee.ambiguous and type(callee) is FunctionValue and callee.entity.is_library
 
 
 def _confidence(value: Value, is_one_of_many: bool = False) -> Confidence:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from synapses_graph.languages import language_named
 from synapses_graph.languages.language import ExternalModule, Language, Module
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.resolve.dependency_types import DependencyTypesByFamily
@@ -78,6 +79,12 @@ class ModuleLookup:
     def lookup_in_library(self, language: Language, name: str) -> ValueSet:
         library = standard_library_stub(language)
         values = self._own_member(library.entity(0), name) if library else ()
+        if (
+            not values
+            and language.host_language
+            and (host := standard_library_stub(language_named(language.host_language)))
+        ):
+            values = self._own_member(host.entity(0), name)
         return values or (ExternalValue(name, language.is_stdlib_namespace(name), type_level=1),)
 
     def with_stubs(self, language: Language, values: ValueSet) -> ValueSet:

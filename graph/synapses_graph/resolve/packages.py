@@ -5,7 +5,7 @@ Several files may publish one name, as when two programs each define `usage`. Th
 
 from synapses_graph.languages.facts import WEAK_SPECIFIER, Op, package_key
 from synapses_graph.languages.language import Language, Module
-from synapses_graph.languages.paths import folder_of, path_proximity
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import Confidence
 from synapses_graph.resolve.c_linkage import CLinkage
 from synapses_graph.resolve.memo import ResolverCache
@@ -87,7 +87,8 @@ def _keep_nearest(from_file: LoadedFile, entities: list[DeclarationRef]) -> list
     def rank(entity: DeclarationRef) -> tuple[bool, int]:
         if entity.declaration.is_partial:
             return True, -len(entity.file.path)
-        return from_test or not language.is_test(entity.file.path), path_proximity(from_file.path, entity.file.path)
+        path = entity.file.path
+        return from_test or not language.is_test(path), language.proximity(from_file.path, path)
 
     def overload_key(entity: DeclarationRef) -> object:
         declaration = entity.declaration

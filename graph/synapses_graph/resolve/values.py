@@ -48,6 +48,7 @@ class CallableType(Value, frozen=True):
 
     result: ValueSet
     parameters: tuple[ValueSet, ...] = ()
+    has_receiver: bool = False  # The first parameter is `this` inside the function.
 
 
 class Member(Value, frozen=True):
