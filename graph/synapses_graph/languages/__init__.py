@@ -9,7 +9,7 @@ from synapses_graph.languages.java import Java
 from synapses_graph.languages.kotlin import Kotlin
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined import Bash, Lua, Scala, Swift
-from synapses_graph.languages.php import Php
+from synapses_graph.languages.php import Blade, Php
 from synapses_graph.languages.python import Notebook, Python
 from synapses_graph.languages.ruby import Ruby
 from synapses_graph.languages.rust import Rust
@@ -18,7 +18,7 @@ from synapses_graph.languages.typescript import JavaScript, Prisma, Tsx, TypeScr
 
 LANGUAGES: tuple[Language, ...] = (
     *(Python(), TypeScript(), Tsx(), JavaScript(), Go(), Java(), Rust(), C(), Cpp(), CSharp()),
-    *(Ruby(), Php(), Kotlin()),
+    *(Ruby(), Php(), Blade(), Kotlin()),
     *(Vue(), Svelte(), Prisma(), Notebook()),
     *(Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),

@@ -23,7 +23,8 @@ class Php(Language):
     file_extensions = (".php", ".phtml")
     interpreters = ("php",)
     grammar = "tree_sitter_php.language_php"
-    adapter = "php.adapter.PhpExtractor"
+    adapter = "php.written_names.NameRecorder"
+    term_reader = "php.terms.PhpTerms"
     library_stub = "library.php"
     test_path_pattern = r"(?:^|/)Tests/|Test\.php$"
     constructors = ("__construct()",)
@@ -70,3 +71,15 @@ class Php(Language):
 
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)
+
+
+class Blade(Php):
+    name = "blade"
+    file_extensions = (".blade.php",)
+    interpreters = ()
+    may_hold_markup = is_template = True
+
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        from synapses_graph.languages.php.blade import as_php
+
+        return super().extract(path, as_php(text), calls)

@@ -16,6 +16,7 @@
 
 [(anonymous_function) (arrow_function)] @lambda
 [(assignment_expression) (reference_assignment_expression) (augmented_assignment_expression operator: "??=")] @assignment
+(augmented_assignment_expression operator: ".=") @term
 [(foreach_statement) (for_statement) (while_statement) (do_statement)] @loop
 (catch_clause) @catch
 (static_variable_declaration) @static.variable
