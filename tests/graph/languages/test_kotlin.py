@@ -41,15 +41,15 @@ class Cart(val owner: Model, size: Int = 0) : Model(), Priced {
         owner.save(); Cart.empty(); Cart(owner)
         // ^ calls core/Base.kt::Base.save, Cart.Companion.empty, Cart
         secret()
-        // ^ possibly calls core/Base.kt::secret
+        // ^ nothing
         return vat(1, RATE)
         // ^ calls core/Base.kt::vat(Int,Int)
     }
     fun each(clear: () -> Unit, all: List<Model>) {
-        clear(); all.forEach { vat -> vat(1) }
+        clear(); listOf(clear).forEach { vat -> vat() }
         // ^ nothing
         all.first().save()
-        // ^ possibly calls core/Base.kt::Base.save
+        // ^ calls core/Base.kt::Base.save
     }
 }
 enum class Size { SMALL }

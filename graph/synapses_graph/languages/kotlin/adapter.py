@@ -1,114 +1,170 @@
-"""Kotlin adds companion objects, extension functions and trailing lambdas."""
+"""Extract facts from Kotlin: its packages, imports and classes. The base classes read members and expressions."""
 
-import re
-from functools import partial
-from typing import ClassVar
+from functools import partial, reduce
 
 from tree_sitter import Node, Tree
 
-from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
-from synapses_graph.languages.outlined.overloading import OverloadingLanguageExtractor
-from synapses_graph.languages.outlined.uses import optional_capture
-from synapses_graph.languages.scopes import LazyExpr, NameBinding
-from synapses_graph.model import EdgeKind, SymbolKind
+from synapses_graph.languages.drafts import DefinitionDraft
+from synapses_graph.languages.error_recovery import count_error_bytes
+from synapses_graph.languages.facts import (
+    COMPANION,
+    CONSTRUCTOR,
+    EXTENSION_PROPERTY_PREFIX,
+    SINGLETON_SPECIFIER,
+    Op,
+)
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes
+from synapses_graph.languages.kotlin.members import KotlinMembers
+from synapses_graph.languages.kotlin.names import Receiver
+from synapses_graph.languages.kotlin.new_syntax import disambiguated, simplified
+from synapses_graph.languages.kotlin.types import TYPE_NODES, first_child, name_of, node_after
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.scopes import ScopeKind
+from synapses_graph.model import SymbolKind
 
-_SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?]) (?=\})')
-_SCOPE_FUNCTIONS = frozenset({b"apply", b"also", b"let", b"run", b"takeIf", b"takeUnless", b"use"})
 
-
-class KotlinExtractor(OverloadingLanguageExtractor):
-    member_nodes: ClassVar = {"navigation_expression": (0, -1)}
-    callee_wrappers: ClassVar = {"unary_expression": "argument"}
-    body_node_types = ("class_body", "enum_class_body", "function_body", "block")
-    constructor_names = ("constructor",)
+class KotlinExtractor(KotlinMembers):
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        self.is_library_stub = self.is_library_stub or path.endswith(".stub.kt")
+        self.packages[self.scope] = ""
+        self._wildcards: list[int] = []
 
     def parse(self, source: bytes) -> Tree:
-        """The grammar needs a `;` after the last member of a class that is written on one line."""
-        tree = super().parse(source)
-        if not tree.root_node.has_error:
+        tree = super().parse(source := disambiguated(source))
+        if not tree.root_node.has_error or (simpler := simplified(source)) == source:
             return tree
-        repaired = self.grammar.parse(_SPACE_BEFORE_BRACE.sub(b";", source))
-        return tree if repaired.root_node.has_error else repaired
+        return min(super().parse(simpler), tree, key=lambda parsed: count_error_bytes(parsed.root_node))
 
-    def after_first_pass(self) -> None:
-        for node, companion in self.type_definitions:
-            members = companion.scope
-            owner = self.draft_at(companion.declaration.parent).scope
-            if node.type == "companion_object" and members and owner:
-                owner.bindings = members.bindings | owner.bindings
-        super().after_first_pass()
-
-    def on_package(self, node: Node, captures: Captures) -> None:
+    def on_package(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        self.enter_package(package := ".".join(map(text_of, subnodes(captures["name"][0]))))
+        self.packages[self.file_scope] = package = ".".join(map(name_of, subnodes(child(node, 0))))
         self.publish_package_path(package)
 
-    def on_import(self, node: Node, captures: Captures) -> None:
+    def after_first_pass(self) -> None:
+        self.enter_package(package := self.packages[self.file_scope])
+        for row in self._wildcards:
+            self.add_to_search_path(partial(int, row))
+        if package:
+            self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, ""))  # Full names start at the root.
+
+    def on_import(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
-        names = list(map(text_of, [*subnodes(captures["name"][0]), *children_of_type(node, "*")]))
-        alias = optional_capture(captures, "alias")
-        self.bind_import(node, partial(self.package_expr, ""), names, text_of(alias) if alias else "")
-
-    def on_companion_object(self, node: Node, captures: Captures) -> None:
-        name, keyword = child(node, "name"), captures["keyword"][0]
-        self.define_and_enter_type(SymbolKind.CLASS, node, name or keyword, text="" if name else "Companion")
-
-    def on_extension_function(self, node: Node, captures: Captures) -> None:
-        """Declare it under a key that no call looks up, as the target depends on receiver types that are unknown."""
-        name, extended = captures["name"][0], captures["receiver"][0]
-        self.define_function(node, name, f"extension {text_of(name)}")
-        self._bind_this(self.lazy_value(partial(self.instance, extended)))
-
-    def _bind_this(self, receiver: NameBinding) -> None:
-        self.scope.bind("this", receiver)
-        self.add_to_search_path(partial(self.bound_expr, receiver))
-
-    def on_anonymous_function(self, node: Node, captures: Captures) -> None:
-        """In the lambda of `x.apply`, `x.run` and `with(x)`, `this` is `x`."""
-        call = node.parent.parent if node.parent and node.parent.type == "annotated_lambda" else None
-        subject = self._lambda_receiver(call)
-        receiver = self.lazy_value(partial(self.lower, subject))
-        super().on_anonymous_function(node, captures)
-        if subject is not None:
-            self._bind_this(receiver)
-
-    def _lambda_receiver(self, call: Node | None) -> Node | None:
-        callee = child(call, 0)
-        if callee is not None and callee.type == "call_expression":
-            return child(callee, 1, 0, 0) if text_of(child(callee, 0) or callee) == "with" else None
-        receiver, name = self.split_receiver(callee)
-        return receiver if name is not None and name.text in (b"apply", b"run") else None
-
-    def add_call(self, call: Node, name: Node, callee: LazyExpr, arguments: list[Node]) -> None:
-        if name.text not in _SCOPE_FUNCTIONS or [argument.type for argument in arguments] != ["annotated_lambda"]:
-            super().add_call(call, name, callee, arguments)
+        *path, name = [*map(name_of, subnodes(child(node, 0)))] or [""]
+        container = reduce(self.table.member, path, self.table.add(Op.PACKAGE, ""))
+        imported = self.table.member(container, name)
+        if first_child(node, "*"):
+            self._wildcards.append(imported)
+            self.add_import(node, imported)
             return
-        self.use(EdgeKind.CALLS, name, lambda: self.table.add(Op.CALL_SITE, "", 1, (callee(), UNKNOWN)))
-        if name.text in (b"apply", b"also"):
-            self.set_node_value(call, lambda: self.table.inferred(self.lower(self.split_receiver(child(call, 0))[0])))
+        alias = name_of(first_child(node, "identifier") or child(node, 0, -1) or node)
+        self.imports[alias].append(imported)
+        self.bind_name(alias, lambda: imported)
+        functions = [self.table.member(container, key) for key in (f"{name}()", EXTENSION_PROPERTY_PREFIX + name)]
+        self.add_import(node, self.table.either([imported, *functions]))
 
-    def on_self(self, node: Node, _: Captures) -> None:
-        nearest = next((scope for scope in self.scopes() if scope.search_path), self.scope)
-        extended = nearest.bindings.get("this")
-        self.set_node_value(node, partial(self.bound_expr, extended[0]) if extended else self.this)
+    def on_alias(self, node: Node, _: Captures) -> None:
+        if name := first_child(node, "identifier"):
+            draft = self.define_alias(node, name, partial(self.type_expr, node_after(node, "=")))
+            self.apply_modifiers(draft, name, self.modifiers(node))
 
-    def on_constructor_delegation(self, call: Node, captures: Captures) -> None:
-        keyword = captures["keyword"][0]
-        constructed = self.this_type if keyword.type == "this" else self.super_type
-        self.add_call(call, keyword, constructed, self.arguments(call))
+    def on_class(self, node: Node, _: Captures) -> None:
+        modifiers, written = self.modifiers(node), first_child(node, "identifier")
+        name = written or first_child(node, "object") or node
+        is_interface = first_child(node, "interface") is not None
+        kind = SymbolKind.INTERFACE if is_interface else SymbolKind.ENUM if "enum" in modifiers else SymbolKind.CLASS
+        draft = self.define_symbol(kind, node, name, name_of(written) if written else "Companion")
+        self.declare(draft)
+        symbol = partial(self.table.symbol, draft.ordinal)
+        if node.type == "companion_object":
+            self.companions.add(draft.ordinal)
+            self.bind_name(COMPANION, symbol)
+        self.apply_modifiers(draft, name, modifiers)
+        self._open_class(draft, node, is_nested=self.scope.kind is ScopeKind.CLASS and "inner" not in modifiers)
+        if node.type != "class_declaration":
+            draft.declaration.specifiers += (SINGLETON_SPECIFIER,)
+            self.bind_name("INSTANCE", lambda: self.table.instance(symbol()), is_type=False)
+        elif kind is SymbolKind.ENUM:
+            draft.bases.append(self.lazy_value(lambda: self.table.add(Op.BUILTIN, "Enum")))
+            self.bind_name("entries", lambda: self.table.builtin_instance("List", self.this()), is_type=False)
+        if header := first_child(node, "primary_constructor"):
+            self._define_primary_constructor(draft, header, is_data="data" in modifiers)
+        if is_interface and first_child(node, "fun"):  # A lambda can implement this interface.
+            abstract = [m for m in children_of_type(self.body(node), "function_declaration") if not self.body(m)]
+            key, scope = f"{name_of(self.name_node(abstract[0])) if abstract else ''}()", self.scope
+            self.bind_name("()", lambda: (scope.bindings.get(key) and self.bound_value(scope, key, 0)) or 0)
 
-    def on_reference_function(self, _: Node, captures: Captures) -> None:
-        name = captures["name"][0]
-        self.claimed.add(name.id)
-        self.use(EdgeKind.REFERENCES, name, partial(self.lookup_callee, optional_capture(captures, "receiver"), name))
+    def _open_class(self, draft: DefinitionDraft, node: Node, *, is_nested: bool) -> None:
+        """The header has a scope of its own, which sees the nested classes and holds the constructor's parameters."""
+        self.open_generic_scope(draft, node)
+        for specifier in subnodes(first_child(node, "delegation_specifiers")):
+            base = first_child(specifier, *TYPE_NODES) or first_child(child(specifier, -1), *TYPE_NODES)
+            draft.bases.append(self.lazy_value(partial(self.type_expr, base)))
+        self.receivers[draft.ordinal] = self.lazy_value(partial(self.own_generic_type, draft))
+        symbol = partial(self.table.symbol, draft.ordinal)
+        self.enter(ScopeKind.BLOCK, node, draft)
+        self.add_to_search_path(symbol)
+        if draft.ordinal > 0 or is_nested:
+            self.add_receiver(Receiver.NESTED_TYPE if is_nested else Receiver.TYPE, self.lazy_value(symbol))
+        if body := self.body(node):
+            self.enter(ScopeKind.CLASS, body, draft)
+        else:
+            self.enter_synthetic_scope(ScopeKind.CLASS, draft)
+        self.add_receiver(Receiver.INSTANCE, self.lazy_value(self.this), draft.definition.name)
 
-    def arguments(self, call: Node) -> list[Node]:
-        if call.type == "infix_expression":
-            return subnodes(call)[-1:]
-        nodes = [node for group in children_of_type(call, "value_arguments") for node in subnodes(group)]
-        # A named argument can be in any position, so it stays unknown. A trailing lambda is parsed as a second call.
-        outer = call.parent if call.parent and call.parent.type == "call_expression" else None
-        trailing = children_of_type(call, "annotated_lambda") or children_of_type(outer, "annotated_lambda")
-        return [node if node.child_count > 1 else child(node, 0) or node for node in nodes] + trailing
+    def _define_primary_constructor(self, owner: DefinitionDraft, header: Node, *, is_data: bool) -> None:
+        """The constructor is not a symbol, and a call of it is a call of the class."""
+        parameters = self.parameters(header)
+        constructor = self.define_hidden(SymbolKind.METHOD, CONSTRUCTOR)
+        constructor.declaration.stands_for = owner.ordinal
+        constructor.declaration.has_internal_linkage = "private" in self.modifiers(header)
+        self.set_parameters(constructor, parameters)
+        self.declare(constructor)
+        if is_data:
+            for parameter in parameters:
+                parameter.is_optional = True
+            copy = self.define_hidden(SymbolKind.METHOD, "copy()")
+            copy.values.append(self.lazy_value(self.this, is_declared=True))
+            self.set_parameters(copy, parameters)
+            self.declare(copy)
+
+    def on_class_parameter(self, node: Node, _: Captures) -> None:
+        name, declared = first_child(node, "identifier"), first_child(node, *TYPE_NODES)
+        members = self.draft_at(self.scope.owner).scope
+        if name is None or members is None or members.kind is not ScopeKind.CLASS:
+            return
+        value = self.make_parameter(name, declared, is_variadic="vararg" in self.modifiers(node)).typed_value or int
+        if not first_child(node, "val", "var"):
+            self.bind_variable(name, value, node.end_byte)
+            return
+        self.bind_variable(name, value, node.end_byte, members.start or -1)  # In the body it means the property.
+        self.scope = members
+        draft = self.define_symbol(SymbolKind.VARIABLE, node, name, name_of(name))
+        draft.values.append(self.lazy_value(value, is_declared=True))
+        self.declare(draft)
+        if "data" in self.modifiers(nth_parent(node, 3) or node):
+            position = children_of_type(node.parent, "class_parameter").index(node)
+            self.bind_name(f".{position}", partial(self.table.symbol, draft.ordinal), is_type=False)
+        self.finish_property(draft, node, name, declared, members)
+
+    def on_object_literal(self, node: Node, _: Captures) -> None:
+        """An anonymous object is named after its first base type, as Java's anonymous classes are."""
+        specifier = child(first_child(node, "delegation_specifiers"), 0)
+        base = first_child(specifier, "user_type") or first_child(child(specifier, -1), "user_type")
+        names = children_of_type(base, "identifier")
+        self._open_class(
+            self.define_hidden(SymbolKind.CLASS, name_of(names[-1]) if names else "object"), node, is_nested=False
+        )
+
+    def on_enum_entry(self, node: Node, captures: Captures) -> None:
+        name, enum = first_child(node, "identifier") or node, self.this_type()
+        self.define_field(node, name, lambda: self.table.instance(enum))
+        if first_child(node, "value_arguments"):
+            self.on_call(node, captures)
+        if body := self.body(node):
+            subclass = self.define_hidden(SymbolKind.CLASS, name_of(name))
+            subclass.bases.append(self.lazy_value(lambda: enum))
+            self.receivers[subclass.ordinal] = self.lazy_value(partial(self.table.symbol, subclass.ordinal))
+            self.enter(ScopeKind.BLOCK, body)
+            self.enter(ScopeKind.CLASS, body, subclass)
+            self.add_receiver(Receiver.INSTANCE, self.lazy_value(self.this), name_of(name))

@@ -1,49 +1,36 @@
-(package_header (qualified_identifier) @name) @package
-(import (qualified_identifier) @name (identifier)? @alias) @import
+(package_header) @package
+(import) @import
+(file_annotation) @file.annotation
 [(line_comment) (block_comment)] @comment
 
-(class_declaration "interface" name: (_) @name) @definition.interface
-(class_declaration (modifiers (class_modifier "enum")) name: (_) @name) @definition.enum
-[(class_declaration name: (_) @name) (object_declaration name: (_) @name)] @definition.class
-(companion_object "object" @keyword) @companion_object
-(object_literal) @anonymous.class
-(delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])
-(type_parameter (identifier) @type.parameter)
-(type_alias type: (_) @name (user_type)? @type) @definition.type
+[(class_declaration) (object_declaration) (companion_object)] @class
+(object_literal) @object.literal
+(class_parameter) @class.parameter
+(enum_entry) @enum.entry
+(type_alias) @alias
+(function_declaration) @function
+(secondary_constructor) @constructor
+(property_declaration) @property
+[(getter) (setter)] @accessor
 
-(function_declaration [(user_type) (nullable_type)] @receiver name: (_) @name) @extension_function
-(function_declaration name: (_) @name (function_value_parameters) . [(user_type) (nullable_type)]? @type) @definition.function
-(secondary_constructor "constructor" @name) @definition.function
-(primary_constructor) @primary_constructor
-(function_declaration (function_value_parameters (parameter . (identifier) @name . (_) @type) @parameter))
-(secondary_constructor (function_value_parameters (parameter . (identifier) @name . (_) @type) @parameter))
-(class_parameter (identifier) @name . ":" . (_) @type) @parameter
-(class_parameter ["val" "var"] . (identifier) @name . ":" . (_) @type) @definition.field
-
-(property_declaration (variable_declaration (identifier) @name . (_) @type)) @definition.variable
-(property_declaration (variable_declaration (identifier) @name .) "=" . (_) @value) @definition.variable
-(property_declaration (variable_declaration (identifier) @name)) @definition.variable
-(enum_entry (identifier) @name) @definition.variable
-(enum_entry (identifier) @name (class_body)) @anonymous.class
-
-[(lambda_literal) (anonymous_function) (getter) (setter)] @anonymous.function
-[(block) (for_statement) (catch_block) (when_expression)] @scope
-[(variable_declaration (identifier) @name . (_)? @type) (parameter . (identifier) @name . (_) @type)] @local
-(catch_block (identifier) @name . (user_type) @type) @local
-(setter (identifier) @local)
+[(block) (when_expression)] @scope
+[(lambda_literal) (anonymous_function)] @lambda
+(for_statement) @loop
+(catch_block) @catch
+(when_subject (variable_declaration) @subject)
+[(is_expression) (as_expression) (type_test)] @type.test
 
 (throw_expression (call_expression . (identifier) @raise))
-(call_expression . (_) @callee) @reference.call
-(infix_expression . (_) @receiver . (identifier) @name . (_) .) @reference.call
-(delegation_specifier (constructor_invocation (user_type) @type) @reference.new)
-(constructor_delegation_call ["this" "super"] @keyword) @constructor.delegation
-(callable_reference . (identifier) @name .) @reference.function
-(navigation_expression . (_) @receiver "::" (identifier) @name) @reference.function
-(value_argument (identifier) @ignored . "=")
-(return_expression label: (_) @ignored)
-((this_expression) @self (#eq? @self "this"))
-((super_expression) @super (#eq? @super "super"))
-; The grammar binds a prefix operator more tightly than the dot after it.
-[(unary_expression argument: (_) @value) (parenthesized_expression (_) @value)] @wrapper
+[(call_expression) (infix_expression) (constructor_invocation) (constructor_delegation_call)] @call
+(assignment) @assignment
+[(index_expression) (in_expression) (range_expression)] @operator
+(binary_expression operator: ["+" "-" "*" "/" "%" "<" ">" "<=" ">="]) @operator
+(unary_expression operator: ["-" "++" "--"]) @operator
+(callable_reference) @reference.callable
+(navigation_expression) @reference.member
+(string_literal) @string
 (user_type) @reference.type
-[(navigation_expression) (identifier)] @reference.value
+(return_expression label: (_) @ignored)
+[(this_expression (identifier) @ignored) (super_expression (identifier) @ignored)]
+[(parameter . (identifier) @ignored) (type_parameter (identifier) @ignored) (type_constraint (identifier) @ignored)]
+(identifier) @reference.value
