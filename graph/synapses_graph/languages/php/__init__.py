@@ -31,6 +31,10 @@ class Php(Language):
     call_operator = "__invoke()"
     index_operator = "offsetGet()"
     tuple_type = "_Tuple"
+    plain_interfaces = frozenset(
+        {"ArrayAccess", "Countable", "Iterator", "IteratorAggregate", "Traversable", "JsonSerializable", "Serializable"}
+        | {"Stringable", "UnitEnum", "BackedEnum"}
+    )
     ignores_case = has_virtual_members = True
 
     read_manifest = staticmethod(composer.read_manifest)

@@ -143,6 +143,8 @@ class _TypeParser:
             return DocType(name, self._list(">", depth)[0])
         if self._take("{", after_space=False):
             arguments, keys = self._list("}", depth)
+            if keys == tuple(map(str, range(len(keys)))):
+                return DocType(SHAPE, arguments)
             return DocType(SHAPE, arguments, tuple([f"${key}" for key in keys]) if name == "object" else keys)
         if name.lower() in _CALLABLE_NAMES and self._take("(", after_space=False):
             parameters = self._list(")", depth)[0]

@@ -15,6 +15,7 @@ from synapses_graph.model import EdgeKind
 
 METHOD_CALLS = ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_CONTAINER_METHODS = (b"get", b"make", b"makeWith", b"resolve", b"app")
 _MAX_ARRAY_BYTES = 4000  # A longer literal is data.
 
 
@@ -159,7 +160,17 @@ class PhpValues(PhpVariables):
         return self.constant_named(written, node.start_byte)
 
     def lower_function_call_expression(self, node: Node) -> int:
-        return self.callee(node) if is_first_class_callable(node) else self._narrowed(node) or self.call(node)
+        if is_first_class_callable(node):
+            return self.callee(node)
+        return self._narrowed(node) or self.table.first(self.call(node), self._service(node))
+
+    def _service(self, call: Node) -> int:
+        """A container that is asked for a class, as in `$container->get(Mailer::class)`, gives an instance of it."""
+        name = self.callee_node(call)
+        if name is None or name.text not in _CONTAINER_METHODS or not (arguments := self.arguments(call)):
+            return UNKNOWN
+        is_class = is_class_literal(arguments[0])
+        return self.table.inferred(self.table.instance(self.lower(arguments[0]))) if is_class else UNKNOWN
 
     def lower_object_creation_expression(self, node: Node) -> int:
         return self.construction(node)
