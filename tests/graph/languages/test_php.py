@@ -71,7 +71,7 @@ def test_symbols_have_kinds_signatures_and_docs():
         "class Cart",
         "variable Cart.RATE",
         "method Cart.__construct",
-        "variable Cart.$owner",
+        "variable Cart.owner",
         "method Cart.open",
         "method Cart.total",
         "enum Size",
@@ -255,6 +255,7 @@ def test_documented_members_and_magic_methods(check):
 <?php
 /**
  * @property-read Item $item
+ * @property Gift $extra
  * @method static Gift gift(int $id)
  * @mixin Gift
  * @mixin Proxy
@@ -262,13 +263,17 @@ def test_documented_members_and_magic_methods(check):
 class Proxy {
     function __call($name, $arguments) {}
     function __invoke() {}
+    function extra() {}
     function __toString() {}
     function offsetSet($key, $value) {}
 }
 function run(Proxy $proxy) {
     $proxy->item->price(); Proxy::gift(1)->wrap(); $proxy();
     // ^ calls items.php::Item.price, Proxy.gift, items.php::Gift.wrap, Proxy.__invoke
-    // ^ references Proxy, Proxy.$item
+    // ^ references Proxy, Proxy.item
+    $proxy->extra->wrap();
+    // ^ calls items.php::Gift.wrap
+    // ^ references Proxy.extra
     $proxy->wrap();
     // ^ likely calls items.php::Gift.wrap
     $proxy->missing();
@@ -293,14 +298,14 @@ class Tag { function __construct(
 class Shelf {
     #[Tag(label: 'x')]
     // ^ calls Tag.__construct
-    // ^ references Tag, Tag.$label
+    // ^ references Tag, Tag.label
     public Item $item {
         set { $value->price(); }
         // ^ calls items.php::Item.price
     }
     function tidy($xs, Gift $gift) {
         usort($xs, [$gift, 'wrap']); usort($xs, 'compare'); $f = $this->item->price(...);
-        // ^ references items.php::Gift.wrap, compare, Shelf.$item, items.php::Item.price
+        // ^ references items.php::Gift.wrap, compare, Shelf.item, items.php::Item.price
         // ^ nothing
         array_map('Gift::wrap', [[Item::class, 'price'], ['Item', 'absent'], [$xs, 'tidy'], 'compare']);
         // ^ references items.php::Gift, items.php::Gift.wrap, items.php::Item, items.php::Item.price
@@ -368,7 +373,7 @@ new Cart(1)->copy();
     facts = language_of("a.php").extract("a.php", text)
     assert facts.problem is None
     names = [definition.name for definition in facts.definitions[1:]]
-    assert names == ["OLD", "Cart", "MAKE", "$count", "__construct", "$a", "$b", "$c", "copy"]
+    assert names == ["OLD", "Cart", "MAKE", "count", "__construct", "a", "b", "c", "copy"]
 
 
 COMPOSER = r"""

@@ -43,14 +43,14 @@ class PhpExtractor(PhpTests):
 
     def _define_property(self, node: Node, name: Node, declared: LazyExpr) -> DefinitionDraft:
         """A property has its declared type, or else the type of what the class assigns to it."""
-        draft = self.define_symbol(SymbolKind.VARIABLE, node, name)
-        self.declare(draft)
-        draft.wrap = partial(self._property_value, self.lazy_value(declared), draft)
+        draft = self.define_symbol(SymbolKind.VARIABLE, node, name, text_of(name).removeprefix("$"))
+        self.declare(draft, text_of(name))
+        draft.wrap = partial(self._property_value, self.lazy_value(declared))
         if self.scope.kind is ScopeKind.CLASS:
             self.draft_at(self.scope.owner).member_variables[text_of(name)] = draft
         return draft
 
-    def _property_value(self, declared: NameBinding, draft: DefinitionDraft, assigned: int) -> int:
+    def _property_value(self, declared: NameBinding, assigned: int) -> int:
         return self.bound_expr(declared) or assigned
 
     def on_hook(self, node: Node, _: Captures) -> None:

@@ -114,6 +114,7 @@ class PhpDeclarations(PhpValues):
         draft = self.define_symbol(SymbolKind.METHOD if is_method else SymbolKind.FUNCTION, node, name)
         (self.declare if is_method else self.declare_in_namespace)(draft, f"{text_of(name)}()")
         draft.definition.is_constructor = is_method and draft.declaration.name in self.language.constructors
+        draft.written_parameters = "()"  # This tells a method's id from that of a property of its name.
         self.enter_function(draft, node)
         docblock = self.docblock(node)
         if docblock.tags:
