@@ -22,6 +22,7 @@ from synapses_graph.languages.scopes import Scope
 from synapses_graph.languages.term_builder import (
     Adapter,
     FunctionDraft,
+    LazyTerm,
     WrittenParameter,
     methods_by_suffix,
 )
@@ -41,6 +42,11 @@ class TermReader(TermCalls[Adapter]):
     def __init__(self, adapter: Adapter, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
         self._hidden_count = len(adapter.hidden_drafts)
+        self._annotations: list[tuple[LazyTerm, CallPlace]] = []
+
+    def add_annotation(self, make: LazyTerm, line: int, end_line: int) -> None:
+        """Record a decorator of the current symbol that has no node, such as one in a comment."""
+        self._annotations.append((make, CallPlace(UNKNOWN, self.owner, line, end_line, is_decorator=True)))
 
     @classmethod
     def visited_captures(cls) -> dict[str, Callable[..., Any]]:
@@ -61,6 +67,10 @@ class TermReader(TermCalls[Adapter]):
             places.append(CallPlace(row, ordinal, node.start_point[0] + 1, node.end_point[0] + 1, is_decorator=True))
             if around is not None and around.scope.owner != ordinal:  # `@app.route` may use the function's parameter.
                 around.calls.append(row)
+        for make, place in self._annotations:
+            place.row = make()
+            decorators[place.owner].append(place.row)
+            places.append(place)
         for place in places:
             place.is_in_test = self.adapter.draft_at(place.owner).definition.is_test
         members = {ordinal: self._read_members(by_name) for ordinal, by_name in self._members.items()}
