@@ -108,6 +108,10 @@ class Language:
     def why_not_indexed(self, path: str, text: str) -> str | None:
         return None
 
+    def reads_as_source(self, path: str) -> bool:
+        """Return whether it extracts the facts of a text file that has none of its extensions."""
+        return False
+
     def is_manifest(self, file_name: str) -> bool:
         """Return whether a file of this name configures how imports resolve."""
         return False

@@ -68,8 +68,10 @@ class TermVariables(TermBuilder[Adapter]):
     def assign_member(self, ordinal: int, name: str, value: Node) -> None:
         """Record the value of a class's field, or with ordinal 0 of something that the file exports."""
         if not self._is_data(value):
-            assignment = _Assignment(self.adapter.scope, None, partial(self.read, value))
-            self._members[ordinal][name].append(assignment)
+            self.assign_member_term(ordinal, name, partial(self.read, value))
+
+    def assign_member_term(self, ordinal: int, name: str, make: LazyTerm) -> None:
+        self._members[ordinal][name].append(_Assignment(self.adapter.scope, None, make))
 
     def _is_data(self, value: Node | None) -> bool:
         if value is None or value.end_byte - value.start_byte <= MAX_DATA_BYTES:

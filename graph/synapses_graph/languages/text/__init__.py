@@ -37,7 +37,8 @@ class PlainText(Language):
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
         from synapses_graph.languages.text.sections import split_into_sections
 
-        if language := self.language_of_script(text):
+        readers = (language for language in self._languages if language.reads_as_source(path))
+        if language := self.language_of_script(text) or next(readers, None):
             return language.extract(path, text, calls)
         facts = split_into_sections(path, text, self.headings(path, text), is_test=self.is_test(path))
         for language in self._languages:
