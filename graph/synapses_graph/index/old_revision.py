@@ -73,6 +73,14 @@ class OldRevisionLinker:
         old = {path: facts for path in paths if (facts := self._old_facts[path])}
         return self._stored.dependent_files([*old, *(key for facts in old.values() for key, _ in facts.lookup_entries)])
 
+    def has_other_class_options(self, path: str) -> bool:
+        """Return whether a file's classes gave a framework other options before, such as a component's selector."""
+        old, new = (
+            {d.name: d.literals for d in found[1].declarations if d.kind in CLASS_KINDS and d.literals} if found else {}
+            for found in (self.outline(path), self._stored.outline(path))
+        )
+        return any(not options.items() <= new.get(name, {}).items() for name, options in old.items())
+
     def edges_of(self, file: Symbol | str) -> Iterator[OldRevisionEdge]:
         """Link a current file or a removed one. If the file has changed, the line numbers are those of its old text."""
         edges, _ = self._link(file if isinstance(file, str) else file.path)

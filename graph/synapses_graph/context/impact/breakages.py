@@ -54,6 +54,9 @@ class _BreakageFinder:
         self._ungenerated_by_field: dict[tuple[str, int], list[ChangedSymbol]] = defaultdict(list)
         for cause in diff.ungenerated:
             self._ungenerated_by_field[cause.path, cause.old_ordinal].append(cause)
+        self._reconfigured = set(filter(old_linker.has_other_class_options, diff.old_facts))
+        edited = (item for item in diff.symbols if item.path in self._reconfigured and item.symbol)
+        self._edited_by_place = {(item.path, item.old_ordinal): item for item in edited if item.old}
         self._old_sites: dict[str, list[SymbolUse]] = defaultdict(list)  # The keys are ids of functions or classes.
         self._breakages: dict[tuple[int, str, str], Breakage] = {}
 
@@ -115,9 +118,11 @@ class _BreakageFinder:
     def _files_to_check(self) -> Iterator[Symbol]:
         """Yield only the files that could name a changed symbol or a constructor's class, as linking is costly."""
         graph, causes = self._graph, [*self._causes_by_place.values(), *self._diff.unexported, *self._diff.ungenerated]
-        if not causes:
+        if not causes and not self._reconfigured:
             return
-        file_ids = self._old_linker.dependent_files({cause.path for cause in causes})
+        # A template names a component by its selector, and an input by its alias.
+        with_other_names = self._old_linker.dependent_files(self._reconfigured)
+        file_ids = self._old_linker.dependent_files({cause.path for cause in causes}) | with_other_names
         file_ids |= {file.file_id for path in self._diff.files if (file := graph.file(path))}
         names = {module_stem(cause.path).rpartition("/")[2] for cause in causes if cause.id == cause.path}
         for old in filter(None, (cause.old for cause in causes)):
@@ -125,7 +130,11 @@ class _BreakageFinder:
         # A name with no word in it, such as an operator, could be anywhere.
         words = {next(iter(_WORD.findall(name)), "default") for name in names}
         for file_id in sorted(file_ids):
-            if "default" in words or not words.isdisjoint(_WORD.findall(graph.text(file_id))):
+            if (
+                "default" in words
+                or file_id in with_other_names
+                or not words.isdisjoint(_WORD.findall(graph.text(file_id)))
+            ):
                 yield graph.symbol(symbol_key(file_id))
 
     def _check_file(self, file: Symbol) -> None:
@@ -161,6 +170,9 @@ class _BreakageFinder:
                 words = _WORD.findall(graph.lines(file.file_id)[line - 1]) if self._unexported else ()
                 if lost := next((self._unexported[word] for word in words if word in self._unexported), None):
                     self._add_removed_use(user, line, lost, edge.kind, edge.confidence)
+                elif renamed := self._edited_by_place.get((edge.target_path, edge.target_ordinal)):
+                    use = f"{edge_verb(edge.kind, edge.confidence)} {edge.target.qualified_name}"
+                    self._add(user, line, renamed, f"{use} by a name that it no longer has", edge.confidence)
             if edge.kind is EdgeKind.IMPORTS:
                 self._check_import(file, line, edge.target_path)
 

@@ -14,7 +14,7 @@ from synapses_graph.context.impact.signature_reader import Overloads, SignatureR
 from synapses_graph.context.neighbours import MAX_GUESSED_TARGETS_PER_NAME, NeighbourFinder
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import language_of
-from synapses_graph.languages.signatures.arguments import calls_at
+from synapses_graph.languages.signatures.arguments import calls_at, calls_in_markup
 from synapses_graph.languages.signatures.compatibility import (
     CallArguments,
     Signature,
@@ -162,7 +162,9 @@ class CallChecker:
         if site.is_call and f"{callee.call_names[0]}.delay(" in file.lines[site.line - 1]:  # It queues a task.
             return list(calls_at(file, site.line, "delay"))
         aliases = self._aliases_in(site.user.path)[callee.call_names[0]] if site.is_call else set()
-        return [call for alias in sorted(aliases) for call in calls_at(file, site.line, alias, callee.owner_name)]
+        calls = [call for alias in sorted(aliases) for call in calls_at(file, site.line, alias, callee.owner_name)]
+        may_be_in_markup = site.is_call and self.new_reader.parsed_file(callee.cause.path).family == "typescript"
+        return calls or list(calls_in_markup(file, site.line, callee.call_names[0]) if may_be_in_markup else ())
 
     def _aliases_in(self, path: str) -> dict[str, set[str]]:
         if path not in self._alias_cache:

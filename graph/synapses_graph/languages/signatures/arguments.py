@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from synapses_graph.languages.signatures.compatibility import CallArguments
 from synapses_graph.languages.signatures.syntax import BracketedList, SyntaxFile
@@ -18,6 +19,8 @@ _KWARG_PATTERNS = {
 _STAR_SPREAD_LANGUAGES = frozenset({"python", "ruby", "kotlin"})
 _TRAILING_BLOCK_LANGUAGES = frozenset({"kotlin", "swift", "scala"})
 _DECLARATION_NODE_TYPE = re.compile(r"parameter|declar|pattern")
+_PARENTHESIS_OR_STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*"|[()]""")
+_MAX_MARKUP_CALL_LINES = 30
 _STRUCT_LITERAL_NODE_TYPES = frozenset({"field_initializer_list", "struct_pattern", "literal_value"})
 
 
@@ -38,6 +41,18 @@ def calls_at(file: SyntaxFile, line: int, name: str, owner: str = "") -> Iterato
             # In Go's `[]Point{a, b}`, the braces are those of the slice.
             if call.node_type in _STRUCT_LITERAL_NODE_TYPES and not re.search(r"\]\*?(?:\w+\.)?$", call.text_before):
                 yield _read_struct_literal(file, call)
+
+
+def calls_in_markup(file: SyntaxFile, line: int, name: str) -> Iterator[CallArguments]:
+    """Yield the arguments of each call in a component's template, which is in no syntax tree, by parsing it alone."""
+    text = "\n".join(file.lines[line - 1 : line + _MAX_MARKUP_CALL_LINES])
+    for found in re.finditer(rf"(?<![\w$]){re.escape(name)}\s*\(", file.lines[line - 1]):
+        depth = 0
+        for token in _PARENTHESIS_OR_STRING.finditer(text, found.end() - 1):
+            depth += (token[0] == "(") - (token[0] == ")")
+            if not depth:
+                yield from islice(calls_at(SyntaxFile("call.ts", text[found.start() : token.end()]), 1, name), 1)
+                break
 
 
 def _has_ambiguous_commas(file: SyntaxFile, call: BracketedList) -> bool:
