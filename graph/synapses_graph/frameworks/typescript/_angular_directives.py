@@ -69,9 +69,14 @@ def _listed(resolver: Resolver, entity: DeclarationRef, option: str) -> Listed:
 
 def class_in(item: Value) -> Value:
     """See through `forwardRef(() => X)`, the result of `X.forRoot()`, and a host directive's options."""
-    if isinstance(item, Object) and item.call is not None and item.call.name == "forwardRef":
-        function = item.call.argument("0")
+    call = item.call if isinstance(item, Object | Definition) else None
+    if call is not None and isinstance(call.receiver, Definition) and call.receiver.is_class:
+        return call.receiver
+    if call is not None and call.name == "forwardRef":
+        function = call.argument("0")
         return next(iter(function.results()), None) if isinstance(function, Definition) else Object()
+    if isinstance(item, Definition) and item.is_instance:
+        return item.member("ngModule")
     return item.get("ngModule") or item.get("directive") if isinstance(item, Record) else item
 
 

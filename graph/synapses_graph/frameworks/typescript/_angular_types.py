@@ -16,6 +16,7 @@ from synapses_graph.resolve.values import (
     FunctionValue,
     Member,
     TypeOrInstance,
+    Value,
     ValueSet,
     Variable,
     as_inferred,
@@ -25,6 +26,12 @@ from synapses_graph.wiring.rows import Row
 from synapses_graph.wiring.written_names import NameUse, edges_to
 
 Locals = Mapping[str, ValueSet]
+
+
+class _Literal(Value, frozen=True):
+    """An object that the template writes, as in `@if ({ user: user$ | async }; as view)`."""
+
+    fields: tuple[tuple[str, ValueSet], ...]
 
 
 class TemplateTypes:
@@ -53,6 +60,8 @@ class TemplateTypes:
 
     def members(self, receivers: ValueSet, name: str) -> ValueSet:
         """An external wrapper such as `FormControl<User>` does not have the members of what it holds."""
+        if len(receivers) == 1 and isinstance(receivers[0], _Literal):
+            return dict(receivers[0].fields).get(name, ())
         own = [value for value in receivers if not isinstance(value, ExternalValue)]
         return union([self._resolver.members.lookup(value, name, self._file) for value in own])
 
@@ -93,9 +102,7 @@ class TemplateTypes:
                 items = union([self.evaluate(part, known, lambda: self.element(expected())) for part in parts])
                 return self._library_type("Array", items)
             case "object":
-                for part in parts:
-                    self.evaluate(part, known, expected)
-                return ()
+                return (_Literal(tuple([(part.text, self.evaluate(part, known, expected)) for part in parts])),)
         values = [self.evaluate(part, known) for part in parts]
         return union({"?": values[1:], "&&": values[1:], "||": values, "??": values}.get(expression.text, ()))
 

@@ -1,5 +1,6 @@
 """Angular's router. The term reader gives each route's object as a call of `Route`, so each declares itself."""
 
+import re
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.typescript._angular_directives import class_in, option_items
@@ -92,11 +93,17 @@ def _navigate(call: Call) -> Value:
     return call.result()
 
 
+def _localized(call: Call) -> Value:
+    """A translated path is shown in the source's language, without the description before it."""
+    return re.sub(r"^:[^:]*:", "", call.text("0"))
+
+
 FRAMEWORK = Framework(
     name="Angular Router",
     syntax=_SYNTAX,
     rules=[
         Custom(f"{_ROUTER}.Route", _route),
         Custom(f"{_ROUTER}.Router().{{navigate,navigateByUrl,createUrlTree,parseUrl}}", _navigate),
+        Custom("{*.,}$localize", _localized, is_pure=True),
     ],
 )

@@ -201,6 +201,10 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
         if result := self.shape_of_call(node) or (callee and method and self._special_result(node, callee, method)):
             return result
         first, name = child(node, "arguments", 0), (callee.text or b"") if callee and callee.child_count < 4 else b""
+        if name in (b"combineLatest", b"forkJoin") and (combined := self.combined_value(node)):
+            return combined
+        if name == b"createSelector" and (last := child(node, "arguments", -1)) and last.type == "arrow_function":
+            return self.table.first(self.call(node), self.lower(last))
         if name.endswith(b"forwardRef") and (props := child(node, "type_arguments", 1)) is not None:
             return self.table.function(UNKNOWN, self.instance(props))
         if name.endswith(b"lazy") and (modules := self.imported_module_expr(child(first, "body") or node)):

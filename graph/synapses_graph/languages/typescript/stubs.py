@@ -5,7 +5,7 @@ from synapses_graph.languages.facts import Op
 
 STUB_PREFIX = "stub:"
 _STUBBED_PACKAGES_TEXT = """
-    @angular/common @angular/core @angular/material
+    @angular/common @angular/core @angular/material @ngrx/component-store @ngrx/store
     @nestjs/graphql @nestjs/mapped-types @nestjs/swagger @sequelize/core
     @tanstack/react-query axios class-transformer drizzle-orm drizzle-zod lodash lodash-es mongoose next react
     react-hook-form react-query rxjs sequelize sequelize-typescript swr typeorm zod zustand
