@@ -92,7 +92,8 @@ class TemplateMembers:
         if file.language.is_statically_typed:
             return calls.operator_result(container, file.language.index_operator, (), file) or union(arguments[-1:])
         iterators = calls.operator_result(container, "__iter__", (), file)
-        return union([calls.operator_result(iterator, "__next__", (), file) for iterator in iterators])
+        items = union([calls.operator_result(iterator, "__next__", (), file) for iterator in iterators])
+        return items if iterators else calls.operator_result(container, file.language.index_operator, (), file)
 
     def result_of(self, path: str, ordinal: int) -> ValueSet:
         """Return what a function of the project, such as a filter, returns."""
