@@ -1,15 +1,20 @@
 """Ruby."""
 
 import re
+from typing import ClassVar
 
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import Language, Module, ProjectFiles
+from synapses_graph.languages.ruby.conventions import SCHEMA_FILE
 from synapses_graph.languages.script_paths import find_script_at, find_script_by_suffix, script_file_name_key
 from synapses_graph.languages.terms import CallFilter
 
 _PATCH_PATH = re.compile(r"(?:^|/)(?:initializers|core_ext|ext|extensions|\w*patch\w*|overrides)(?:/|\.rb$)")
 _FRAMEWORK_NAME = re.compile(r"(?:Acti(?:ve|on)[A-Z]\w+|Rails|Rack|RSpec|Minitest|Sidekiq|Devise|Sinatra)(?:\.|$)")
 _TEST_HELPER_PATH = re.compile(r"(?:^|/)support/|helpers?\.rb$")
+_ERB_FORMATS = (
+    "html text txt js json turbo_stream xml rss atom csv svg pdf ics md mjml html+mobile html+phone html+tablet"
+)
 _IMPLICITLY_CALLED = frozenset({
     "initialize", "initialize_copy", "initialize_dup", "initialize_clone", "method_missing", "respond_to_missing?",
     "const_missing", "included", "extended", "prepended", "inherited", "method_added", "to_s", "to_str", "to_ary",
@@ -21,10 +26,11 @@ _IMPLICITLY_CALLED = frozenset({
 
 class Ruby(Language):
     name = family = "ruby"
-    file_extensions = (".rb", ".rake", ".gemspec", ".ru", ".jbuilder", ".thor")
-    interpreters = ("ruby",)
+    file_extensions: ClassVar[tuple[str, ...]] = (".rb", ".rake", ".gemspec", ".ru", ".thor")
+    interpreters: ClassVar[tuple[str, ...]] = ("ruby",)
     grammar = "tree_sitter_ruby.language"
     adapter = "ruby.adapter.RubyExtractor"
+    term_reader = "ruby.term_routes.RailsTerms"
     library_stub = "library.rb"
     test_path_pattern = r"(?:^|/)spec/|_(?:spec|test)\.rb$"
     constructors = ("initialize",)
@@ -40,9 +46,17 @@ class Ruby(Language):
         return find_script_by_suffix(path, importer, files, roots=r"(?:.*/)?(?:lib|test|spec)/|")
 
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        if self.reads_as_source(path):
+            from synapses_graph.languages.ruby.schema import schema_of_dump
+
+            text = schema_of_dump(text)
         facts = super().extract(path, text, calls)
         facts.lookup_entries.append((script_file_name_key(path), path))
         return facts
+
+    def reads_as_source(self, path: str) -> bool:
+        """Rails dumps its schema as SQL where Ruby cannot say all of it."""
+        return path.endswith("structure.sql") and bool(SCHEMA_FILE.search(path))
 
     def may_reopen_dependency(self, path: str, full_name: str) -> bool:
         return bool(_PATCH_PATH.search(path) or _FRAMEWORK_NAME.match(full_name))
@@ -55,3 +69,23 @@ class Ruby(Language):
 
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)
+
+
+class RubyView(Ruby):
+    """A template that is written in Ruby alone."""
+
+    file_extensions: ClassVar[tuple[str, ...]] = (".jbuilder", ".builder")
+    interpreters = ()
+    may_hold_markup = is_template = True
+
+
+class Erb(RubyView):
+    """Other files with ERB in them, such as `database.yml.erb`, are settings first, and stay text."""
+
+    name = "erb"
+    file_extensions = tuple(f".{kind}.erb" for kind in _ERB_FORMATS.split())
+
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        from synapses_graph.languages.ruby.erb import code_of
+
+        return super().extract(path, code_of(text), calls)

@@ -10,10 +10,11 @@ from synapses_graph.languages.extractor import one_line
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.ruby.class_factories import CLASS_EVALUATORS, MIXIN_KINDS, factory_name
-from synapses_graph.languages.ruby.doubles import TEST_DOUBLE_CALLS, RubyDoubles
+from synapses_graph.languages.ruby.doubles import TEST_DOUBLE_CALLS
 from synapses_graph.languages.ruby.names import Context
 from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, literal_name, read_call
 from synapses_graph.languages.ruby.values import LOGICAL_OPERATORS, SENDERS
+from synapses_graph.languages.ruby.written_names import RubyWrittenNames
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind, SymbolKind
 
@@ -27,7 +28,7 @@ _CLASS_BLOCK_CALLS = frozenset({"scope", "default_scope", "with_options", "silen
 _UNARY_METHODS = {"-": "-@", "+": "+@", "~": "~"}
 
 
-class RubyExtractor(RubyDoubles):
+class RubyExtractor(RubyWrittenNames):
     def on_identifier(self, node: Node, _: Captures) -> None:
         if node.id in self.claimed or self.is_local(name := text_of(node), node.start_byte):
             return
@@ -70,6 +71,7 @@ class RubyExtractor(RubyDoubles):
             self.read_test_double(call)
         if call.block is not None and call.block.id not in self.scopes_by_node:
             self._open_any_block(call)
+        self.read_rails_call(call)
 
     def _read_call_on_self(self, call: Call, context: Context) -> None:
         if call.name in _LOADERS and call.arguments:
@@ -156,6 +158,7 @@ class RubyExtractor(RubyDoubles):
         kind, operator = node.type, child(node, "operator")
         if kind == "element_reference":
             self._use_operator(child(node, "object"), "[]", node.child(1))
+            self.read_rails_element(node)
         elif operator is not None and (name := operator.type) not in LOGICAL_OPERATORS:
             if kind == "binary":
                 self._use_operator(child(node, "left"), "!= ==" if name == "!=" else name, operator)
@@ -193,5 +196,6 @@ class RubyExtractor(RubyDoubles):
             self.use(EdgeKind.CALLS, call.name_node, partial(self.method_of, replace(call, name=f"{call.name}=")))
             if call.receiver is not None and call.receiver.type == "self":
                 self.assign_field(f"@{call.name}", self.lazy_value(make))
+                self.read_rails_setting(call, statement)
         if not is_read_too and kind in ("call", "element_reference"):
             self.claimed.add(target.id)

@@ -1,0 +1,22 @@
+"""Turn an ERB template into its Ruby code, with every statement on the line where it is written."""
+
+import re
+
+_TAG = re.compile(r"<%(?P<kind>[%#]|={0,2}|-)-?(?P<code>.*?)(?:[-=]?%>|\Z)", re.DOTALL)
+_CODE_BEFORE_COMMENT = re.compile(r"""(?:"(?:\#\{[^{}]*\}|\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^#"'])*+(?=#(?!\{))""")
+
+
+def code_of(text: str) -> str:
+    pieces, end = [], 0
+    for tag in _TAG.finditer(text):
+        if tag["kind"] not in ("%", "#"):
+            pieces += ["\n" * text.count("\n", end, tag.start("code")), _without_last_comment(tag["code"]), ";"]
+            end = tag.end("code")
+    return "".join(pieces) + "\n" * text.count("\n", end) + ("" if text.endswith("\n") else " ")
+
+
+def _without_last_comment(code: str) -> str:
+    """A comment ends with its tag, and must not hide the next tag on its line."""
+    start = code.rfind("\n") + 1
+    before = _CODE_BEFORE_COMMENT.match(code, start) if "#" in code[start:] else None
+    return code[: before.end()] if before else code

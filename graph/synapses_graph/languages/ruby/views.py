@@ -1,0 +1,71 @@
+"""Give a Rails view its `self`, and publish what views can call: helpers, helper methods and partials' locals."""
+
+from functools import partial
+
+from tree_sitter import Node
+
+from synapses_graph.languages.grammar import text_of
+from synapses_graph.languages.language import Language
+from synapses_graph.languages.ruby.conventions import (
+    HELPERS_KEY,
+    VIEW_CLASS,
+    generated_name,
+    helper_method_key,
+    local_key,
+)
+from synapses_graph.languages.ruby.names import Context
+from synapses_graph.languages.ruby.schema import RubySchema
+from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, keywords, literal_name
+from synapses_graph.languages.scopes import LazyExpr
+from synapses_graph.model import SymbolKind
+
+
+class RubyViews(RubySchema):
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        if language.is_template:
+            view = self.hidden_opening(SymbolKind.CLASS, "")
+            view.declaration.name = VIEW_CLASS
+            self.set_superclass(view, self.lazy_value(partial(self.constant, ["", "ActionView", "Base"])))
+            self.contexts[self.file_scope] = Context(self_class=view)
+
+    def lower_instance_variable(self, node: Node) -> int:
+        own = super().lower_instance_variable(node)
+        if not self.language.is_template:
+            return own
+        return self.table.first(own, self.table.call_method(self.this(), generated_name(text_of(node))))
+
+    def macro_helper_method(self, call: Call) -> None:
+        for _, name in call.names():
+            if (owner := self.context.owner) is not None:
+                self.published[helper_method_key(name)].append(self.table.symbol(owner.ordinal))
+
+    def macro_helper(self, call: Call) -> None:
+        """A module in `app/helpers` is a helper without this."""
+        for module in (argument for argument in call.arguments if argument.type in CONSTANT_NODES):
+            holder = self.hidden_opening(SymbolKind.MODULE, "")
+            holder.bases.append(self.lazy_node(module))
+            self.published[HELPERS_KEY].append(self.table.symbol(holder.ordinal))
+
+    def publish_locals(self, call: Call) -> None:
+        """After a partial's bare name, all the keywords are its locals. After `partial:`, they are options."""
+        options = call.options()
+        if not (name := literal_name(options.get("partial") or options.get("layout") or call.first)):
+            return
+        has_options = "locals" in options or (call.name == "render" and not literal_name(call.first))
+        for key, local, value in keywords(
+            [options["locals"]] if "locals" in options else [] if has_options else call.arguments
+        ):
+            self._publish_local(name, local, partial(self.lower, value or key))
+        own = literal_name(options.get("as")) or name.rpartition("/")[2]
+        if "object" in options:
+            self._publish_local(name, own, partial(self.lower, options["object"]))
+        is_listed = call.name == "array!" or ("as" in options and "collection" not in options)
+        if collection := call.first if is_listed else options.get("collection"):
+            self._publish_local(name, own, lambda: self.element_of(self.lower(collection)))
+
+    def _publish_local(self, partial_name: str, name: str, make: LazyExpr) -> None:
+        draft = self.define_hidden(SymbolKind.VARIABLE, name)
+        draft.declaration.literals = {"partial": partial_name}
+        draft.values.append(self.lazy_value(make))
+        self.published[local_key(partial_name, name)].append(self.table.symbol(draft.ordinal))
