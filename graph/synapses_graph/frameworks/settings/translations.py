@@ -100,6 +100,8 @@ def _group_of(file: ScannedFile, offset: int) -> str:
 def _add_use(file: ScannedFile, found: re.Match[str], prefix: str) -> None:
     """i18next falls back to other namespaces, and takes one from the key itself or from the option `ns`."""
     key = found[1]
+    if file.family == "ruby" and re.match(r"[^()\n]*?\bscope\b", file.text[found.end() : found.end() + 120]):
+        return  # The scanner for Rails puts the scope before the key.
     option = re.match(r"""[^()]*?\bns:\s*["']([\w./-]+)["']""", file.text[found.end() : found.end() + 120])
     namespace, _, inner = prefix.rpartition(":")
     namespaces = (
