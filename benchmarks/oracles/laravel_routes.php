@@ -71,7 +71,8 @@ foreach (array_slice($argv, 2) as $mount) {
     $router->group(array_filter(['prefix' => $prefix, 'namespace' => $namespace]), "$root/$file");
 }
 foreach ($router->getRoutes() as $route) {
-    foreach (array_diff($route->methods(), ['HEAD']) as $method) {
+    $takesAny = !array_diff($router::$verbs, $route->methods());
+    foreach ($takesAny ? ['*'] : array_diff($route->methods(), ['HEAD']) as $method) {
         $row = ['method' => $method, 'uri' => $route->uri(), 'name' => $route->getName()];
         $row += ['action' => ltrim($route->getActionName(), '\\'), 'middleware' => $route->middleware()];
         echo json_encode($row, JSON_UNESCAPED_SLASHES), "\n";

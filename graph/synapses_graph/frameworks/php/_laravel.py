@@ -86,3 +86,12 @@ def project_path(call: Call, text: str) -> str | None:
     folder = "" if text.startswith("/") else folder_of(call.frame.file.path)
     path = posixpath.normpath(f"/{folder}{text.lstrip('/')}").lstrip("/")
     return path if not has_hole(path) and call.evaluator.resolver.loader.exists(path) else None
+
+
+def is_in_application(evaluator: TermEvaluator) -> bool:
+    root = application_root(evaluator.resolver, evaluator.file.path)
+    return evaluator.resolver.loader.exists(f"{root}bootstrap/app.php")
+
+
+def studly(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.replace("-", "_").split("_"))

@@ -5,10 +5,15 @@ method(0)      the string at that position, or each in its list  the receiver, o
 method(*)      the same, at any position                         the same
 method(keys)   each key of the arrays that are passed            the same
 new(keys)      the same, for `new`                               the class
-->             the name of a property that is read or written    the receiver
+->             the name of a property that is read               the receiver
+->=            the same, if it is assigned                       the same
 $name          a property's string, or each one in its list      the class
 $name(keys)    each key of a property's array                    the class
 def name(keys) each key of the array that a method returns       the class
+Name(*)        each string that an attribute is given            the class that it is in
+
+A string after the first argument has that argument as its second subject. In a chain that starts with
+`DB::table('users')`, a plain name is recorded as `users.name`.
 """
 
 import re
@@ -28,6 +33,9 @@ from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import CallFilter
 
 PROPERTY: Final = "->"
+ASSIGNED_PROPERTY: Final = "->="
+_is_assigned = re.compile(rb"\s*=(?![=>])").match
+_TABLE_QUERY = re.compile(rb"""\\?DB::(?:connection\([^()]*\)\s*->)?table\(["'](\w+)["']\)""")
 _ARRAY = "array_creation_expression"
 
 
@@ -56,21 +64,30 @@ class NameRecorder(IlluminateTypes):
             self._add_arguments(call, "new", partial(self.callee, call))
 
     def _add_arguments(self, call: Node, method: str, receiver: LazyExpr) -> None:
-        for position, argument in enumerate(self.arguments(call)):
+        arguments, table = self.arguments(call), _TABLE_QUERY.match(self.source, call.start_byte)
+        prefix = f"{table[1].decode()}." if table else ""
+        for position, argument in enumerate(arguments):
+            subjects = () if table else (receiver, arguments[0]) if position else (receiver,)
             for place in (f"{method}({position})", f"{method}(*)"):
-                self._add_strings(_items(argument), place, receiver)
-            self._add_strings(_keys(argument), f"{method}(keys)", receiver)
+                self._add_strings(_items(argument), place, *subjects, prefix="" if "oin(0)" in place else prefix)
+            self._add_strings(_keys(argument), f"{method}(keys)", *subjects, prefix=prefix)
 
-    def _add_strings(self, strings: Iterator[Node], place: str, subject: LazyExpr) -> None:
+    def _add_strings(self, strings: Iterator[Node], place: str, *subjects: Node | LazyExpr, prefix: str = "") -> None:
         for string in strings if place in self._places else ():
             if text := string_value(string):
-                self.add_written_name(string, text, place, subject)
+                self.add_written_name(string, text if "." in text else prefix + text, place, *subjects)
+
+    def on_attribute_use(self, attribute: Node, captures: Captures) -> None:
+        super().on_attribute_use(attribute, captures)
+        if (name := child(attribute, 0)) is not None and name.text in self._methods:
+            self._add_arguments(attribute, text_of(name), self.this_type)
 
     def on_property(self, access: Node, captures: Captures) -> None:
         super().on_property(access, captures)
         receiver, name = access.child_by_field_name("object"), access.child_by_field_name("name")
         if receiver is not None and name is not None and name.type == "name" and PROPERTY in self._places:
-            self.add_written_name(name, text_of(name), PROPERTY, receiver)
+            place = ASSIGNED_PROPERTY if _is_assigned(self.source, name.end_byte) else PROPERTY
+            self.add_written_name(name, text_of(name), place, receiver)
 
     def on_properties(self, node: Node, captures: Captures) -> None:
         super().on_properties(node, captures)
