@@ -20,7 +20,8 @@ PAGE = r"""@extends('layouts.app')
 
 
 def test_a_template_uses_what_its_code_calls_and_the_members_of_its_variables(wire):
-    app = wire(r"""
+    app = wire(
+        r"""
 #- app/Shop.php
 <?php
 namespace App;
@@ -45,8 +46,12 @@ class CartTotal extends \Livewire\Component { function render() { return view('t
 #- resources/views/components/books/cover/index.blade.php
 {{ $frontBook?->cover() }} {{ $shelf->books() }}
 #- resources/views/books/index.blade.php
-""" + PAGE)
-    uses = [use.removesuffix(" (likely)") for use in app.uses() if use.startswith("resources") and "possible" not in use]
+"""
+        + PAGE
+    )
+    uses = [
+        use.removesuffix(" (likely)") for use in app.uses() if use.startswith("resources") and "possible" not in use
+    ]
     assert [f"{use.partition(' ')[0].rpartition('/')[2]} {use.rpartition('::')[2]}" for use in uses] == [
         "index.blade.php:2 Prices",
         "index.blade.php:3 Prices.total",

@@ -22,7 +22,7 @@ class Book extends Model {
 }
 #- BookFactory.php
 <?php
-class BookFactory extends Illuminate\Database\Eloquent\Factories\Factory {
+class BookFactory extends Illuminate\Database\Eloquent\Factories\Factory { protected $model = App\Models\Book::class;
     function definition() { return ['title' => 'x']; }
     function used(): static { return $this->state(['sold_at' => 1]); }
 }
@@ -56,13 +56,16 @@ def used_by_line(app, path="use.php"):
 
 
 def test_queries_relations_and_factories_have_their_models(wire):
-    app = wire(MODELS + """Book::sold()->orderByRaw($x)->firstOrFail()->read();
+    app = wire(
+        MODELS
+        + """Book::sold()->orderByRaw($x)->firstOrFail()->read();
 foreach (Author::query()->find(1)->books as $book) { $book->author->greet(); }
 Author::all()->filter()->each(fn ($author) => $author->books()->sold()->get()->first()->read());
 Book::factory()->count(2)->used()->create()->read();
 function show(Book $book) { return [$book->short_title, $book->cover_url, $book->state->label()]; }
 Book::count()->read();
-""")
+"""
+    )
     assert used_by_line(app) == {
         2: "Book.read Book.scopeSold",
         3: "Author.books Author.greet Book.author",
@@ -73,13 +76,16 @@ Book::count()->read();
 
 
 def test_strings_keys_and_properties_name_columns_and_relations(wire):
-    app = wire(MODELS + """Book::where('title', 'sold_at')->with('author.books:sold_at')->get();
+    app = wire(
+        MODELS
+        + """Book::where('title', 'sold_at')->with('author.books:sold_at')->get();
 Author::where(function (Illuminate\\Database\\Eloquent\\Builder $query) { $query->orWhere('name', 1); });
 function edit(Book $book, $other) { $book->update(['title' => 1]); return [$book->sold_at, $other->title]; }
 DB::table('stock')->join('writers', 'writers.name', '=', 'x')->where('left', 0);
 $this->assertDatabaseHas('books', ['title' => 'x']);
 $request->get('title'); $unknown->where('title', 1);
-""")
+"""
+    )
     assert used_by_line(app) == {
         2: "Author.books Book.author books.sold_at books.title",
         3: "Author.name",

@@ -23,7 +23,10 @@ def routes_of(app, **options):
 
 
 def test_groups_give_their_routes_a_prefix_a_name_middleware_and_a_controller(wire):
-    app = wire(BOOTSTRAP + BOOKS + r"""
+    app = wire(
+        BOOTSTRAP
+        + BOOKS
+        + r"""
 #- app/Http/Middleware/Paid.php
 <?php
 namespace App\Http\Middleware;
@@ -48,7 +51,8 @@ Route::prefix('shop')->name('shop.')->middleware(['auth', 'paid:gold'])->group(f
 Route::middleware(App\Http\Middleware\Paid::class)->get('about', Books::class);
 Route::view('terms', 'terms');
 Cache::get('/not-a-route', fn () => 1);
-""")
+"""
+    )
     assert routes_of(app, names=True, steps=True) == [
         "* /shop/admin -> Books.index named shop.admin.home after web, auth, paid:gold",
         "GET /about -> Books.__invoke after web, Paid",
@@ -64,7 +68,9 @@ Cache::get('/not-a-route', fn () => 1);
 
 
 def test_resources_are_expanded_as_the_router_does(wire):
-    app = wire(BOOKS + r"""
+    app = wire(
+        BOOKS
+        + r"""
 #- routes/web.php
 <?php
 use App\Http\Controllers\Books;
@@ -72,7 +78,8 @@ Route::apiResource('shelves.book-copies', Books::class)->shallow()->except('dest
 Route::resource('admin/categories', Books::class, ['only' => ['show', 'create']])
     ->parameters(['categories' => 'topic'])->names(['show' => 'topic']);
 Route::singleton('profile', Books::class)->only(['index', 'show']);
-""")
+"""
+    )
     assert routes_of(app, names=True) == [
         "GET /admin/categories/create -> Books named categories.create",
         "GET /admin/categories/{topic} -> Books.show named topic",
@@ -107,7 +114,10 @@ class RouteServiceProvider extends Illuminate\Foundation\Support\Providers\Route
 
 
 def test_tests_links_and_forms_request_routes(wire):
-    app = wire(BOOTSTRAP + BOOKS + r"""
+    app = wire(
+        BOOTSTRAP
+        + BOOKS
+        + r"""
 #- routes/web.php
 <?php
 use App\Http\Controllers\Books;
@@ -133,9 +143,9 @@ $this->delete(route('books.destroy', 1));
 <a href="{{ route('books.index') }}">All</a> {{-- route('books.store') --}}
 <form method="POST" action="{{ url("/books/{$book->id}") }}">@csrf @method('PATCH')</form>
 <form method="POST" action="/books/{{ $book->id }}">@method('DELETE')</form>
-""")
+"""
+    )
     assert [line for line in app.requests() if "possible" not in line] == [
-        "app/Book.php::Book.url -> GET /books/{book} (likely)",
         "app/Book.php::leave -> GET /books",
         "resources/views/edit.blade.php -> DELETE /books/{book}",
         "resources/views/edit.blade.php -> GET /books",
@@ -169,11 +179,16 @@ auth()->user()->ring();
 app('mailer')->ring();
 """)
     targets = [line.removesuffix(" (likely)") for line in app.uses("ring") if "possible" not in line]
-    assert targets == [*(f"use.php:{n} -> Services.php::Till.ring" for n in range(2, 8)), "use.php:8 -> Services.php::User.ring"]
+    assert targets == [
+        *(f"use.php:{n} -> Services.php::Till.ring" for n in range(2, 8)),
+        "use.php:8 -> Services.php::User.ring",
+    ]
 
 
 def test_events_jobs_commands_and_policies_have_callers(wire):
-    app = wire(BOOTSTRAP + r"""
+    app = wire(
+        BOOTSTRAP
+        + r"""
 #- app/Parts.php
 <?php
 class Paid { use Illuminate\Foundation\Events\Dispatchable; }
@@ -204,7 +219,8 @@ function run(Order $order, $user, $socket) {
     $user->can('force-ship', $order);
     $socket->send(new Ship);
 }
-""")
+"""
+    )
     uses = [line.removesuffix(" (likely)") for line in app.uses() if line.startswith("use.php")]
     assert [f"{line[8]} {line.rpartition('::')[2]}" for line in uses if "." in line.rpartition("::")[2]] == [
         "3 Bill.handle",

@@ -1,6 +1,5 @@
 """What an Eloquent model is made of: its table, relations, accessors and scopes."""
 
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Final
@@ -8,7 +7,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from synapses_graph.frameworks import models_for
-from synapses_graph.frameworks.php._laravel import find_method, framework_bases, studly
+from synapses_graph.frameworks.php._laravel import find_method, framework_bases, snake_case, studly
 from synapses_graph.languages.facts import VIRTUAL_PREFIX
 from synapses_graph.languages.inflections import pluralize
 from synapses_graph.languages.php.illuminate import SCOPE
@@ -120,10 +119,12 @@ def table_of(resolver: Resolver, model: DeclarationRef) -> str:
         with closing(TermEvaluator(resolver, model.file, models_for("php", ""))) as evaluator:
             definition = evaluator.definition_of(model)
             attributes = (a for owner in definition.ancestors() for a in owner.decorators() if a.name == "Table")
-            named = next((attribute.argument("name|0") for attribute in attributes), None) or definition.member("$table")
+            named = next((attribute.argument("name|0") for attribute in attributes), None) or definition.member(
+                "$table"
+            )
         if isinstance(named, str):
             return "" if has_hole(named) else named
-        name = re.sub(r"(?<=.)(?=[A-Z])", "_", model.declaration.name).lower()
+        name = snake_case(model.declaration.name)
         return name if f"{ELOQUENT}.Relations.Pivot" in framework_bases(resolver, model) else pluralize(name)
 
     return resolver.memo.cached((model, "table"), find, "")

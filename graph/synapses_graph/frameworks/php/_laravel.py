@@ -1,6 +1,7 @@
 """What Laravel's models share: finding the project's classes and files, and telling what a class is."""
 
 import posixpath
+import re
 from typing import Final
 
 from synapses_graph.languages.facts import package_key
@@ -91,6 +92,10 @@ def project_path(call: Call, text: str) -> str | None:
 def is_in_application(evaluator: TermEvaluator) -> bool:
     root = application_root(evaluator.resolver, evaluator.file.path)
     return evaluator.resolver.loader.exists(f"{root}bootstrap/app.php")
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=\w)(?=[A-Z])", "_", name).lower()
 
 
 def studly(name: str) -> str:

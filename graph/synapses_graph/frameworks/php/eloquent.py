@@ -6,7 +6,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from synapses_graph.frameworks.php import _eloquent_models as models
-from synapses_graph.frameworks.php._eloquent_models import BUILDER, COLLECTION, ELOQUENT, FACTORY, MODEL, TO_MANY, TO_ONE
+from synapses_graph.frameworks.php._eloquent_models import (
+    BUILDER,
+    COLLECTION,
+    ELOQUENT,
+    FACTORY,
+    MODEL,
+    TO_MANY,
+    TO_ONE,
+)
 from synapses_graph.frameworks.php._laravel import find_classes_ending_in, find_method, framework_bases, full_name_of
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
@@ -47,7 +55,8 @@ _METHODS = {
         "_several()": r"create(?:Quietly)?|make",
         "_one()": r"(?:create|make)One(?:Quietly)?",
         "_many()": r"(?:create|make)Many(?:Quietly)?",
-        "_chain()": r"new|count|times|state|set|sequence|for\w*|has\w*|recycle|after(?:Making|Creating)|connection|trashed",
+        "_chain()": r"new|count|times|state|set|sequence|for\w*|has\w*|recycle|after(?:Making|Creating)"
+        r"|connection|trashed",
     },
 }
 _STUB = Stub(
@@ -78,7 +87,9 @@ def _generate(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueS
             return _factory(resolver, instance)
         query = models.stub_instance(resolver, BUILDER, (instance,))
         return _stub_method(resolver, instance, MODEL, called) or _query_method(resolver, query, called)
-    return _query_method(resolver, instance, called) if kind == BUILDER else _stub_method(resolver, instance, kind, called)
+    return (
+        _query_method(resolver, instance, called) if kind == BUILDER else _stub_method(resolver, instance, kind, called)
+    )
 
 
 def _stub_method(resolver: Resolver, receiver: TypeOrInstance, kind: str, name: str) -> ValueSet:
@@ -117,7 +128,9 @@ def _factory(resolver: Resolver, model: TypeOrInstance) -> ValueSet:
     made = models.result_of(resolver, model, find_method(resolver, model.entity, "newFactory"))
     named = models.named_class(resolver, model.entity, "UseFactory")
     own = (found for found in (named, *models.instances(made)) if found and not found.entity.is_library)
-    factory = next((found.entity for found in own), None) or _namesake(resolver, model.entity, f"{model.entity.declaration.name}Factory", FACTORY)
+    factory = next((found.entity for found in own), None) or _namesake(
+        resolver, model.entity, f"{model.entity.declaration.name}Factory", FACTORY
+    )
     if factory is None:
         return (CallableType((models.stub_instance(resolver, FACTORY, (model,)),)),)
     result, definition = CallableType((TypeOrInstance(factory),)), find_method(resolver, factory, "definition")
@@ -126,9 +139,15 @@ def _factory(resolver: Resolver, model: TypeOrInstance) -> ValueSet:
 
 def _namesake(resolver: Resolver, origin: DeclarationRef, name: str, base: str) -> DeclarationRef | None:
     """Among several classes of one name, a model and its factory are in the same inner namespace."""
-    classes = {full: c for full, c in find_classes_ending_in(resolver, name).items() if base in framework_bases(resolver, c)}
+    classes = {
+        full: c for full, c in find_classes_ending_in(resolver, name).items() if base in framework_bases(resolver, c)
+    }
     inner = re.split(r"Models|Factories", full_name_of(origin).rpartition(".")[0])[-1]
-    fitting = [c for full, c in classes.items() if len(classes) == 1 or full.endswith((f"Models{inner}.{name}", f"Factories{inner}.{name}"))]
+    fitting = [
+        c
+        for full, c in classes.items()
+        if len(classes) == 1 or full.endswith((f"Models{inner}.{name}", f"Factories{inner}.{name}"))
+    ]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -142,7 +161,9 @@ def _model_of_subclass(resolver: Resolver, subclass: DeclarationRef, base: TypeO
     named += resolver.members.declared_value(subclass, (subclass.declaration.arguments or {}).get("UseModel", 0))
     if declared := [replace(model, inferred=False) for model in models.instances(tuple(named))]:
         return ((declared[0],),)
-    model = _namesake(resolver, subclass, re.sub(r"Factory$|(?:Query)?Builder$", "", subclass.declaration.name) or "_", MODEL)
+    model = _namesake(
+        resolver, subclass, re.sub(r"Factory$|(?:Query)?Builder$", "", subclass.declaration.name) or "_", MODEL
+    )
     return ((TypeOrInstance(model),),) if model else ()
 
 

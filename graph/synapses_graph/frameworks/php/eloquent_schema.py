@@ -1,10 +1,9 @@
 """The tables and columns that Laravel's migrations declare, and that models provide."""
 
 from synapses_graph.frameworks.php import _eloquent_models as models
-from synapses_graph.frameworks.php._laravel import facade
+from synapses_graph.frameworks.php._laravel import facade, snake_case
 from synapses_graph.frameworks.php._laravel_terms import call_given, chained_calls, entries
 from synapses_graph.languages.facts import VIRTUAL_PREFIX
-from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import EdgeKind, SymbolKind
 from synapses_graph.resolve.values import TypeOrInstance
@@ -15,7 +14,15 @@ from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import DeclaresRow, DropsRow, Row, UsesRow
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.strings import has_hole
-from synapses_graph.wiring.tables import COLUMNS, TABLES, provides_column, provides_table, table_key, uses_column, uses_table
+from synapses_graph.wiring.tables import (
+    COLUMNS,
+    TABLES,
+    provides_column,
+    provides_table,
+    table_key,
+    uses_column,
+    uses_table,
+)
 from synapses_graph.wiring.values import Value
 
 _SCHEMA = facade("Schema{,.connection()}")
@@ -58,7 +65,9 @@ def _blueprint_of(call: Call) -> tuple[str, int]:
 
 
 def _declaration(table: str, name: str, kind: str, rank: int) -> Row:
-    return DeclaresRow(COLUMNS, table_key(table, name), SymbolKind.COLUMN, name, table, f"{table}.{name} {kind}", rank=rank)
+    return DeclaresRow(
+        COLUMNS, table_key(table, name), SymbolKind.COLUMN, name, table, f"{table}.{name} {kind}", rank=rank
+    )
 
 
 def _add_columns(call: Call) -> Value:
@@ -67,7 +76,7 @@ def _add_columns(call: Call) -> Value:
     if call.name.lower().endswith("morphs"):
         names: tuple[str, ...] = (f"{first}_type", f"{first}_id")
     elif isinstance(first, Definition):
-        names = (call.known_text("1") or f"{singularize(_table_named(call, first))}_id",)
+        names = (call.known_text("1") or f"{snake_case(first.name)}_id",)
     else:
         names = (first,) if isinstance(first, str) and not first.isdecimal() else _IMPLIED.get(call.name, ())
     if table:
@@ -101,7 +110,9 @@ def _change_table(call: Call) -> Value:
         created = table if call.name == "create" else call.known_text("1") if call.name == "rename" else ""
         if created:
             rank = _RESTORED if _is_rollback(call) else _CREATED
-            call.emit(DeclaresRow(TABLES, table_key(created), SymbolKind.TABLE, created, "", f"table {created}", rank=rank))
+            call.emit(
+                DeclaresRow(TABLES, table_key(created), SymbolKind.TABLE, created, "", f"table {created}", rank=rank)
+            )
         if created != table:
             call.emit(UsesRow(TABLES, table_key(table), EdgeKind.REFERENCES))
         if call.name in ("drop", "dropIfExists", "rename") and not _is_rollback(call):

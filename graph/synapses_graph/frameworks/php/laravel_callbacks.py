@@ -3,10 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from synapses_graph.frameworks.php._laravel import LARAVEL, facade, framework_bases, is_in_application, method_of, studly
+from synapses_graph.frameworks.php._laravel import (
+    LARAVEL,
+    facade,
+    framework_bases,
+    is_in_application,
+    method_of,
+    studly,
+)
 from synapses_graph.frameworks.php._laravel_terms import entries
 from synapses_graph.frameworks.php.laravel_events import MODEL_EVENTS
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind
+from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition
@@ -20,9 +28,11 @@ _COMMAND = "Illuminate.Console.Command"
 # Each pattern finds a base among a class's access paths, and the other the methods that are then called.
 _BY_BASE = {
     r"Console\.Command": r"handle|__invoke|promptForMissingArgumentsUsing",
-    r"ShouldQueue\w*|Bus\.(?:Dispatchable|Queueable)": r"handle|failed|middleware|unique\w+|retryUntil|backoff|tries|tags",
+    r"ShouldQueue\w*|Bus\.(?:Dispatchable|Queueable)": r"handle|failed|middleware"
+    r"|unique\w+|retryUntil|backoff|tries|tags",
     r"ServiceProvider": r"register|boot|provides|map|shouldDiscoverEvents|discoverEventsWithin|gate",
-    r"FormRequest": r"rules|authorize|messages|attributes|after|withValidator|validationData|\w+Validation|failedAuthorization",
+    r"FormRequest": r"rules|authorize|messages|attributes|after|withValidator|validationData"
+    r"|\w+Validation|failedAuthorization",
     r"Migration": r"up|down|shouldRun",
     r"Seeder": r"run",
     r"Factories\.Factory": r"definition|configure",
@@ -33,7 +43,8 @@ _BY_BASE = {
     r"Validation\.\w*Rule": r"validate|passes|message|setData|setValidator|__invoke",
     r"Casts\w*Attributes|Castable": r"get|set|serialize|castUsing",
     r"Eloquent\.Scope": r"apply|extend",
-    r"Eloquent\.Model": r"boot\w*|casts|getRouteKey\w*|resolve\w*RouteBinding\w*|new(?:Factory|EloquentBuilder|Collection)"
+    r"Eloquent\.Model": r"boot\w*|casts|getRouteKey\w*|resolve\w*RouteBinding\w*"
+    r"|new(?:Factory|EloquentBuilder|Collection)"
     r"|toSearchableArray|searchableAs|shouldBeSearchable|prunable|pruning|routeNotificationFor\w+|preferredLocale"
     r"|uniqueIds|newUniqueId|[gs]et\w+Attribute|send\w+Notification",
     r"View\.Component": r"render|shouldRender",
@@ -71,17 +82,16 @@ def _called_methods(source: SourceFile, owner: Definition) -> Iterator[tuple[str
 
 
 def _read_file(source: SourceFile) -> None:
-    file = source.evaluator.file
+    by_class: dict[DeclarationRef, list[tuple[str, str]]] = {}
     for method in source.definitions(SymbolKind.METHOD):
-        parent = method.entity.parent
-        key = (parent, "called methods")
-        owner = source.evaluator.definition_of(parent)
-        called = source.evaluator.resolver.memo.cached(key, lambda o=owner: list(_called_methods(source, o)), [])  # type: ignore[misc]
-        source.emit(method, *{EntryPointRow(caller) for caller, names in called if re.fullmatch(names, method.name)})
+        if (parent := method.entity.parent) not in by_class:
+            by_class[parent] = list(_called_methods(source, source.evaluator.definition_of(parent)))
+        callers = [caller for caller, names in by_class[parent] if re.fullmatch(names, method.name)]
+        source.emit(method, *map(EntryPointRow, callers[:1]))
     for owner in source.definitions(SymbolKind.CLASS):
         if _COMMAND in framework_bases(source.evaluator.resolver, owner.entity):
             source.emit(owner, *_command_rows(owner))
-        elif owner.name.endswith("Policy") and "/Policies/" in file.path:
+        elif owner.name.endswith("Policy") and "/Policies/" in source.path:
             source.emit(owner, *_ability_rows(owner.name.removesuffix("Policy"), owner, is_guess=True))
     for provider, arrays in source.assignments("$policies"):
         source.emit(provider, *(row for array in arrays for pair in entries(array) for row in _policy_rows(*pair)))
@@ -146,11 +156,17 @@ _SCHEDULE = f"{{{facade('Schedule')},Illuminate.Console.Scheduling.Schedule()}}"
 FRAMEWORK = Framework(
     name="Laravel's conventions",
     rules=[
-        Custom(f"{{{facade('Artisan')}.{{call,queue}},{_SCHEDULE}.command,*.{{artisan,seed}},Pest.Laravel.{{artisan,seed}}}}", _run),
+        Custom(
+            f"{{{facade('Artisan')}.{{call,queue}},{_SCHEDULE}.command,*.{{artisan,seed}},Pest.Laravel.{{artisan,seed}}}}",
+            _run,
+        ),
         Custom(f"{{{_COMMAND},Illuminate.Database.Seeder}}().{{call,callSilent,callSilently,callOnce}}", _run),
         Custom(f"{{{_GATE}.policy,Illuminate.Database.Eloquent.Attributes.UsePolicy}}", _register_policy),
         Custom(f"{_GATE}.define", _define_ability),
-        Custom(f"{{{_GATE}.{{allows,denies,check,any,none,inspect}},*.{{authorize,can,cannot,cant,canAny,allows,denies}}}}", _authorize),
+        Custom(
+            f"{{{_GATE}.{{allows,denies,check,any,none,inspect}},*.{{authorize,can,cannot,cant,canAny,allows,denies}}}}",
+            _authorize,
+        ),
     ],
     read_file=_read_file,
 )

@@ -19,7 +19,9 @@ def _facade_method(resolver: Resolver, facade: TypeOrInstance, name: str) -> Val
     if not facade.type_level or "Illuminate.Support.Facades.Facade" not in framework_bases(resolver, facade.entity):
         return ()
     services = instances(result_of(resolver, facade, find_method(resolver, facade.entity, FACADE_ACCESSOR)))
-    return tuple(method for service in services for method in function_values(resolver.classes.member(service, name, service)))
+    return tuple(
+        method for service in services for method in function_values(resolver.classes.member(service, name, service))
+    )
 
 
 def _read_mocked_method(use: NameUse) -> None:

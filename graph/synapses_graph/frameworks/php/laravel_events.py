@@ -20,6 +20,7 @@ from synapses_graph.wiring.values import ListValue, Object, Value
 MODEL_EVENTS = r"(?:creat|updat|sav|delet|restor|forceDelet)(?:ing|ed)|retrieved|replicating|trashed"
 _EVENTS = "Laravel event"
 _DISPATCHER = f"{{{facade('Event')},Illuminate.{{,Contracts.}}Events.Dispatcher(),*.$events}}"
+_SENDERS = ("send", "sendNow", "queue", "later", "notify", "notifyNow")
 _DELIVERED = {
     "Illuminate.Mail.Mailable": r"build|envelope|content|attachments|headers",
     "Illuminate.Notifications.Notification": r"via|to[A-Z]\w*|shouldSend",
@@ -40,55 +41,59 @@ def _fire(call: Call) -> Value:
 
 
 def _messages(call: Call) -> list[Definition]:
-    """`Job::dispatch()` makes the message itself. A job's own methods, as in `(new Job)->delay(5)`, return it."""
-    if isinstance(call.receiver, Definition) and call.receiver.is_class and not isinstance(call.callee, Definition):
-        if any(base.endswith(".Dispatchable") for base in framework_bases(call.evaluator.resolver, call.receiver.entity)):
-            return [call.receiver]
-    found = []
-    for value in call.items(":2"):
-        while isinstance(value, Object) and value.call is not None:
-            value = value.call.callee
-            value = value.receiver if isinstance(value, Object) else None
-            while isinstance(value, Object) and value.call is None:
-                value = value.receiver
-        found += [value] if isinstance(value, Definition) and not value.is_function else []
-    return found
+    """`Job::dispatch()` makes the message itself."""
+    sender = call.receiver
+    if isinstance(sender, Definition) and sender.is_class and not isinstance(call.callee, Definition):
+        bases = framework_bases(call.evaluator.resolver, sender.entity)
+        if any(base.endswith((".Dispatchable", "Foundation.Queue.Queueable")) for base in bases):
+            return [sender]
+    values = map(_without_options, call.items(":2"))
+    return [value for value in values if isinstance(value, Definition) and not value.is_function]
+
+
+def _without_options(message: Value) -> Value:
+    """The framework's methods of a message, as in `(new Job)->delay(5)`, return it."""
+    while isinstance(message, Object):
+        message = message.call.receiver if message.call else None
+    return message
+
+
+def _delivery_rows(call: Call, message: Definition) -> Iterator[Row]:
+    bases, name = framework_bases(call.evaluator.resolver, message.entity), written_name(call.lazy)
+    is_laravels = any(base.startswith("Illuminate.") for base in bases)
+    if pattern := next((pattern for base, pattern in _DELIVERED.items() if base in bases), None):
+        methods = [method for method in message.methods().values() if re.fullmatch(pattern, method.name)]
+    elif name not in _SENDERS and (is_laravels or is_in_application(call.evaluator)):
+        methods = list(filter(None, [method_of(message, "handle", "__invoke")]))
+        yield from () if methods else _event_rows(message)
+    else:
+        return
+    methods += filter(None, [message.constructor()]) if message is call.receiver else ()
+    yield from (EdgeRow(method.key, EdgeKind.CALLS, Confidence.LIKELY) for method in methods if method.key is not None)
 
 
 class _Dispatch(Rule, frozen=True):
     """Projects wrap the bus in many ways, so it is the message that says what is sent."""
 
     def accepts(self, call: Call) -> bool:
-        return call.rows is not None and any(self._rows(call))
+        return call.rows is not None and any(
+            row for message in _messages(call) for row in _delivery_rows(call, message)
+        )
 
     def apply(self, call: Call) -> Value:
-        call.emit(*self._rows(call))
+        call.emit(*(row for message in _messages(call) for row in _delivery_rows(call, message)))
         return call.result()
-
-    def _rows(self, call: Call) -> Iterator[Row]:
-        for message in _messages(call):
-            bases = framework_bases(call.evaluator.resolver, message.entity)
-            is_dispatched = "dispatch" in written_name(call.lazy).lower() or written_name(call.lazy) in ("job", "chain", "batch")
-            if not (any(base.startswith("Illuminate.") for base in bases) or (is_dispatched and is_in_application(call.evaluator))):
-                continue
-            if pattern := next((pattern for base, pattern in _DELIVERED.items() if base in bases), None):
-                methods = [method for name, method in message.methods().items() if re.fullmatch(pattern, name)]
-            elif not is_dispatched:
-                continue
-            elif handler := method_of(message, "handle", "__invoke"):
-                methods = [handler]
-            else:
-                methods = []
-                yield from _event_rows(message)
-            if message is call.receiver and (constructor := message.constructor()):
-                yield from [EdgeRow(constructor.key, EdgeKind.CALLS, Confidence.LIKELY)] if constructor.key else ()
-            yield from (EdgeRow(m.key, EdgeKind.CALLS, Confidence.LIKELY) for m in methods if m.key is not None)
 
 
 def _listeners(evaluator: TermEvaluator, written: Value, subscriber: Definition | None) -> Iterator[Definition]:
     """A listener is a function, a class, a class with a method's name, or the name of its subscriber's method."""
     items = evaluator.members.items(written)
-    if isinstance(written, ListValue) and len(items) == 2 and isinstance(items[0], Definition) and isinstance(items[1], str):
+    if (
+        isinstance(written, ListValue)
+        and len(items) == 2
+        and isinstance(items[0], Definition)
+        and isinstance(items[1], str)
+    ):
         yield from filter(None, [method_of(items[0], items[1])])
     elif isinstance(written, ListValue):
         yield from (found for _, item in entries(written) for found in _listeners(evaluator, item, subscriber))
@@ -102,7 +107,9 @@ def _listeners(evaluator: TermEvaluator, written: Value, subscriber: Definition 
             yield from filter(None, [method_of(subscriber, written)])
 
 
-def _subscriptions(evaluator: TermEvaluator, events: Value, written: Value, owner: Definition | None = None) -> Iterator[Row]:
+def _subscriptions(
+    evaluator: TermEvaluator, events: Value, written: Value, owner: Definition | None = None
+) -> Iterator[Row]:
     for listener in _listeners(evaluator, written, owner):
         for event in evaluator.members.items(events) if listener.key is not None else ():
             named = class_named(evaluator, event) if isinstance(event, str) else None
@@ -138,10 +145,14 @@ def _read_listeners(source: SourceFile) -> None:
         for event, listeners in (entry for array in arrays for entry in entries(array)):
             source.emit(provider, *_subscriptions(evaluator, event, listeners))
     for provider, arrays in source.assignments("$observers"):
-        source.emit(provider, *_observer_rows([o for a in arrays for _, v in entries(a) for o in evaluator.members.items(v)]))
+        source.emit(
+            provider, *_observer_rows([o for a in arrays for _, v in entries(a) for o in evaluator.members.items(v)])
+        )
     for model, arrays in source.assignments("$dispatchesEvents"):
         source.emit(model, *(row for array in arrays for _, event in entries(array) for row in _event_rows(event)))
-    for method in source.definitions(SymbolKind.METHOD) if "Listeners/" in source.path or "Subscriber" in source.path else ():
+    for method in (
+        source.definitions(SymbolKind.METHOD) if "Listeners/" in source.path or "Subscriber" in source.path else ()
+    ):
         if method.name == "subscribe":
             for event, listeners in (entry for array in method.results() for entry in entries(array)):
                 source.emit(method, *_subscriptions(evaluator, event, listeners, method.declaring_class))
@@ -157,8 +168,11 @@ FRAMEWORK = Framework(
         Custom(f"{{event,broadcast,{_DISPATCHER}.{{dispatch,until}}}}", _fire),
         Custom(f"{_DISPATCHER}.listen", _listen),
         _Dispatch("**.{dispatch,dispatch_sync,dispatch{,Sync,Now,If,Unless,AfterResponse}(),{job,chain,batch}()}"),
-        _Dispatch("**.{send,sendNow,queue,later,notify,notifyNow}()"),
-        Custom("{Illuminate.Database.Eloquent.Model.observe,*.observe,Illuminate.Database.Eloquent.Attributes.ObservedBy}", _observe),
+        _Dispatch(f"**.{{{','.join(_SENDERS)}}}()"),
+        Custom(
+            "{Illuminate.Database.Eloquent.Model.observe,*.observe,Illuminate.Database.Eloquent.Attributes.ObservedBy}",
+            _observe,
+        ),
     ],
     read_file=_read_listeners,
 )

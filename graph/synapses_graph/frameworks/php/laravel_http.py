@@ -20,7 +20,9 @@ _REDIRECTOR = f"{{{facade('Redirect')},redirect(),Illuminate.Routing.Redirector(
 _VERBS = "{get,post,put,patch,delete,options,head}"
 _SENDERS = f"{{{_VERBS}{{,Json}},json,call,visit}}"
 # These return the test itself.
-_is_test_setup = re.compile(r"actingAs\w*|as[A-Z]\w*|be|with\w+|from\w*|following\w+|login\w*|signIn\w*|disable\w+").fullmatch
+_is_test_setup = re.compile(
+    r"actingAs\w*|as[A-Z]\w*|be|with\w+|from\w*|following\w+|login\w*|signIn\w*|disable\w+"
+).fullmatch
 
 
 def _absolute(url: str) -> str:
@@ -82,8 +84,14 @@ class _TestRequest(Rule, frozen=True):
 FRAMEWORK = Framework(
     name="Laravel's URLs",
     rules=[
-        NamedUrl(f"{{route,to_route,{{{_URLS},{_REDIRECTOR}}}.{{route,signedRoute,temporarySignedRoute}}}}", name="name|route|0"),
-        NamedUrl("*.{redirectToRoute,redirectRoute,assertRedirectToRoute,assertRedirectToSignedRoute,visitRoute}", when=lambda call: is_in_application(call.evaluator)),
+        NamedUrl(
+            f"{{route,to_route,{{{_URLS},{_REDIRECTOR}}}.{{route,signedRoute,temporarySignedRoute}}}}",
+            name="name|route|0",
+        ),
+        NamedUrl(
+            "*.{redirectToRoute,redirectRoute,assertRedirectToRoute,assertRedirectToSignedRoute,visitRoute}",
+            when=lambda call: is_in_application(call.evaluator),
+        ),
         Custom(f"{{url,secure_url,redirect,{_URLS}.{{to,secure}},{_REDIRECTOR}.{{to,intended,guest,secure}}}}", _url),
         Custom(FORM_FUNCTION, _form),
         _TestRequest(f"**.{_SENDERS}()"),

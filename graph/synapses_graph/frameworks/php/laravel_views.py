@@ -1,9 +1,16 @@
 """The views that Laravel renders, the variables that it gives them, and the classes of components."""
 
-import re
 from collections.abc import Iterable, Iterator
 
-from synapses_graph.frameworks.php._laravel import LARAVEL, facade, framework_bases, full_name_of, is_in_application, method_of
+from synapses_graph.frameworks.php._laravel import (
+    LARAVEL,
+    facade,
+    framework_bases,
+    full_name_of,
+    is_in_application,
+    method_of,
+    snake_case,
+)
 from synapses_graph.frameworks.php._laravel_terms import chained_calls
 from synapses_graph.frameworks.templates import _blade_names as names
 from synapses_graph.languages.paths import join_path
@@ -108,11 +115,13 @@ def _read_components(source: SourceFile) -> None:
         renderers = [m for m in component.own_members(SymbolKind.METHOD) if m.name in ("render", "build", "content")]
         for method in renderers:
             source.emit(method, ContextRow(variables, scope="rendered"))
-        namespace, folder = (names.LIVEWIRE_COMPONENTS, ".Livewire.") if _LIVEWIRE in bases else (names.COMPONENTS, ".View.Components.")
+        namespace, folder = (
+            (names.LIVEWIRE_COMPONENTS, ".Livewire.") if _LIVEWIRE in bases else (names.COMPONENTS, ".View.Components.")
+        )
         if name := full_name_of(component.entity).partition(folder)[2]:
             source.emit(component, ProvidesRow(namespace, names.component_key(name), _renderer(component).key))
             if _LIVEWIRE in bases and not renderers:
-                view = RenderRow(names.view_paths("livewire." + re.sub(r"(?<=\w)(?=[A-Z])", "-", name).lower()))
+                view = RenderRow(names.view_paths("livewire." + snake_case(name).replace("_", "-")))
                 source.emit(component, view, ContextRow(variables, view))
 
 

@@ -64,6 +64,6 @@ FRAMEWORK = Framework(
         Custom("str_replace", _replaced, is_pure=True),
         Custom("dirname", _folder, is_pure=True),
         Custom("{urlencode,rawurlencode,strval,realpath}", lambda call: call.argument("0"), is_pure=True),
-        Custom("array_merge", _merged, is_pure=True),
+        Custom("array_merge()", _merged, is_pure=True),
     ],
 )

@@ -58,7 +58,7 @@ class IlluminateTypes(PhpExtractor):
                 return None if self.body(function) else super().declared_result(function)
         elif function.type == "method_declaration":
             if self.source_text(self.name_node(function)) == FACADE_ACCESSOR:
-                return partial(self._service, child(function, "body", 0, 0))
+                return partial(self._resolved, child(function, "body", 0, 0))
             if not function.child_by_field_name("return_type") and self._is_relation(function):
                 return None
         return super().declared_result(function)
@@ -99,16 +99,16 @@ class IlluminateTypes(PhpExtractor):
             is_function or _is_container(self.source, *receiver)
         ):
             return super().call(node)
-        return self.table.first(self._service(first), super().call(node)) if first else super().call(node)
+        return self.table.first(self._resolved(first), super().call(node)) if first else super().call(node)
 
-    def _service(self, key: Node | None) -> int:
+    def _resolved(self, key: Node | None) -> int:
         """Return what the container gives for a class or for a name."""
         if key is None or (name := string_value(key)) is None:
             return self.table.instance(self.lower(key))
         return self.table.instance(self.class_in_string(name, key)) if "\\" in name else self._bound_service(name)
 
     def _bound_service(self, name: str) -> int:
-        return self.table.value_of(self._published(_SERVICES, name, UNKNOWN))
+        return self.table.value_of(self._published((_SERVICES,), name, UNKNOWN))
 
     def _bind_service(self, name: str, make: LazyExpr) -> None:
         draft = self.define_hidden(SymbolKind.VARIABLE, name)
@@ -118,7 +118,7 @@ class IlluminateTypes(PhpExtractor):
     def _made_by(self, maker: Node) -> int:
         if maker.type in self.lambda_nodes:
             return self.table.add_if_known(Op.CALL, self.lower(maker))
-        return self._service(maker) if is_class_literal(maker) or string_value(maker) else self.lower(maker)
+        return self._resolved(maker) if is_class_literal(maker) or string_value(maker) else self.lower(maker)
 
     def on_call(self, call: Node, captures: Captures) -> None:
         super().on_call(call, captures)
@@ -134,7 +134,7 @@ class IlluminateTypes(PhpExtractor):
         name, value = child(node, -1, "name"), child(node, -1, "default_value")
         if name is not None and name.text in (b"$singletons", b"$bindings") and b"ServiceProvider" in self.source:
             for key, service in _classes_by_key(value):
-                self._bind_service(key, partial(self._service, service))
+                self._bind_service(key, partial(self._resolved, service))
         elif name is not None and name.text == b"$casts":
             self._add_casts(value)
 

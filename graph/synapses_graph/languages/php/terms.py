@@ -20,10 +20,10 @@ from synapses_graph.languages.php.declarations import parameter_name
 from synapses_graph.languages.php.names import NAME_NODES, string_value
 from synapses_graph.languages.php.values import METHOD_CALLS, argument_list, is_class_literal, is_first_class_callable
 from synapses_graph.languages.php.variables import PROPERTY_NODES, property_key
-from synapses_graph.languages.scopes import ScopeKind
+from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.languages.term_builder import LazyTerm, WrittenParameter
 from synapses_graph.languages.term_reader import TermReader
-from synapses_graph.languages.terms import CallFilter, TermOp
+from synapses_graph.languages.terms import CallFilter, CallPlace, TermOp
 
 REQUIRE: Final = "require"
 # In a file that has a router, a call inside a function has this keyword. It lists the functions, innermost first.
@@ -46,6 +46,8 @@ class PhpTerms(TermReader[PhpExtractor]):
     def __init__(self, adapter: PhpExtractor, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
         self._has_router = bool(call_filter.router_makers.search(self.source))
+        self._reads_chains = self._has_router or not adapter.drafts[0].definition.is_test
+        self._chains: list[tuple[Node, Scope]] = []
 
     def visit_attribute_use(self, attribute: Node, _: Captures) -> None:
         """The attributes of a parameter are its annotations. A promoted one's are also those of its property."""
@@ -84,6 +86,16 @@ class PhpTerms(TermReader[PhpExtractor]):
             is_kept = is_kept and any(_may_be_url(self.source, *argument.byte_range) for argument in plain)
         if is_kept and not is_first_class_callable(call):
             self.add_call(call, name)
+            if self.source[call_end : call_end + 1] not in b";,)" and self._reads_chains:
+                self._chains.append((call, self.adapter.scope))
+
+    def _read_calls(self) -> list[CallPlace]:
+        """The calls that are chained to a kept one may add to its meaning, as `->name('home')` does to a route's."""
+        places = super()._read_calls()
+        for call, scope in self._chains:
+            while (outer := call.parent) is not None and outer.type in METHOD_CALLS:
+                self.term_in(scope, call := outer)
+        return places
 
     def is_worth_keeping(self, call: Node, name: Node) -> bool:
         return True  # `visit_call` has chosen.
