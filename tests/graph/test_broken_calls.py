@@ -277,6 +277,15 @@ function g($a«|, $b») {}
 function h($«a|b») {}
 function one() { g(1); }  // BROKEN
 function two() { h(1); }
+function v(«$a|...$rest») {}
+function three() { v(a: 1); }
+interface I { function run($a«|, $b»); }
+trait T { function log() {} }
+class A implements I {
+    use T;
+    function run($a) {}  // BROKEN
+    «function log() {}|»
+}
 #- a.rb
 class K
   def m(a, «b|c»: 1); end

@@ -8,7 +8,7 @@ from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
-from synapses_graph.resolve.values import Member, Overloads, TypeOrInstance, Value, function_values
+from synapses_graph.resolve.values import Member, Overloads, TypeOrInstance, Value, function_values, has_known_value
 
 EdgeTarget = tuple[EdgeKind, DeclarationRef, Confidence]
 
@@ -96,7 +96,10 @@ class HierarchyEdges:
     def _matching_members(self, method: DeclarationRef, base: TypeOrInstance) -> list[Member]:
         """Return the members of `base` with this method's name and kind, and its parameter types if those matter."""
         values: list[Value] = []
-        for value in self._classes.member(base, method.declaration.name, base):
+        found = self._classes.member(base, method.declaration.name, base)
+        if method.file.language.has_virtual_members and not has_known_value(found):
+            found = self._classes.member(base, VIRTUAL_PREFIX + method.declaration.name, base)
+        for value in found:
             values += function_values([value]) if isinstance(value, Overloads) else [value]
         members = [v for v in values if isinstance(v, Member) and _is_same_kind(v.entity, method)]
         if not method.file.language.has_overloads or not method.file.language.extensions_share_bases:

@@ -20,6 +20,8 @@ _PLACE_IN_NOTEBOOK = re.compile(r"(?i)(.+\.ipynb):(?:cell |(?=\d+:))(\d{1,9})(?:
 _PATH_AND_LINE = re.compile(r"(.+?):(\d{1,9})(?:[-:]\d+)?")
 _OVERLOAD_SUFFIX = re.compile(r"#\d+$|\(.*\)(?:#\d+)?$")
 _METHOD_OR_HOST = re.compile(r"(?:[A-Za-z]+|\*) +(?=/|https?://)|https?://")
+_PHP_SEPARATOR = re.compile(r"(?:::|->|\.)\$?")
+PHP_FULL_NAME = re.compile(r"(?:\\\w+)+(?:(?:::|->).+)?")
 _MAX_SUGGESTIONS = 5
 
 
@@ -69,6 +71,7 @@ def without_tests_and_locals(symbols: list[Symbol]) -> list[Symbol]:
 
 
 def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
+    query = query[1:] if PHP_FULL_NAME.fullmatch(query) else query
     path, separator, name = query.partition("::")
     if is_request(root, query) and ((routes := _find_routes(graph, query)) or not query.startswith("/")):
         return routes
@@ -87,7 +90,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
         symbols = [_symbol_on_line(graph, file, line) for file in files if 1 <= line <= file.end_line]
     else:
         symbols = _find_files(graph, root, query) or _settings_with_key(graph, query)
-        symbols = symbols or _find_by_name(graph, query.replace("::", "."))
+        symbols = symbols or _find_by_name(graph, query.replace("::", ".")) or _find_by_php_name(graph, query)
         symbols = symbols or graph.symbols(find_module_file_keys(graph, [query])) or _find_routes(graph, query)
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
 
@@ -155,6 +158,14 @@ def _find_by_name(graph: Graph, query: str, among: list[Symbol] | None = None) -
     suffix = "".join(query[len(dotted) :].split())
     exact = [symbol for symbol in symbols if symbol.id_suffix == suffix] if suffix else []
     return _drop_secondary_matches(graph, exact or (symbols if suffix in ("", "()") else []))
+
+
+def _find_by_php_name(graph: Graph, query: str) -> list[Symbol]:
+    """Read `App\\Models\\Page::$html` or `Page->url()`. The folders usually spell the end of the namespace."""
+    parts = _PHP_SEPARATOR.sub(".", query).split("\\")
+    tails = (".".join(parts[start:]) for start in range(len(parts)))
+    found = ([s for s in _find_by_name(graph, tail) if s.path.endswith(".php")] for tail in tails)
+    return next(filter(None, found), [])
 
 
 def _named_in_any_case(graph: Graph, name: str) -> list[Symbol]:

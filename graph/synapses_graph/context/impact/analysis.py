@@ -208,7 +208,8 @@ def _is_folder(graph: Graph, root: Path, written: str) -> bool:
     """Return whether the text names a folder. A bare word does so only if no symbol has that name."""
     if lookup.is_request(root, written):
         return False
-    is_there = written.isprintable() and os.path.isdir(root / lookup.relative_path(root, written))
+    is_path = written.isprintable() and not lookup.PHP_FULL_NAME.fullmatch(written)
+    is_there = is_path and os.path.isdir(root / lookup.relative_path(root, written))
     return is_there and all(symbol.kind is SymbolKind.FILE for symbol in lookup.matching_symbols(graph, root, written))
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, SymbolUse, needs_argument_check
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, SymbolDiff
@@ -202,6 +203,8 @@ class _BreakageFinder:
             is_lenient = language is not None and language.family == "typescript" and cause.symbol == base
             if derived and inherited and is_lenient:  # An override may leave out the last parameters.
                 return sum(item.is_required for item in derived.parameters) <= len(inherited.parameters)
+            if derived and language and language.family == "php":  # Only a call may pass extra arguments.
+                derived = replace(derived, takes_more_positions=derived.takes_more_keywords)
             return bool(derived and inherited and is_compatible_override(derived, inherited))
         assert cause.old is not None
         old = self._checker.old_reader.signature(cause.path, cause.old)
@@ -229,7 +232,9 @@ class _BreakageFinder:
     def _must_be_implemented(self, base: Symbol, cause: ChangedSymbol) -> bool:
         """Return whether a base method has no body, and the type that implemented it still exists."""
         owner, old = self._graph.owner(base), cause.old
-        is_abstract = bool(_ABSTRACT_MARK.search(base.signature) or (owner and owner.kind is SymbolKind.INTERFACE))
+        is_php_trait = owner is not None and owner.path.endswith(".php") and owner.signature.startswith("trait ")
+        is_in_interface = owner is not None and owner.kind is SymbolKind.INTERFACE and not is_php_trait
+        is_abstract = bool(_ABSTRACT_MARK.search(base.signature)) or is_in_interface
         type_id = f"{cause.path}::{old.qualified_name.rpartition('.')[0]}" if old else ""
         return is_abstract and type_id not in self._removed_ids
 

@@ -25,7 +25,7 @@ _LANGUAGES_IGNORING_EXTRA_ARGUMENTS = frozenset({"javascript", "php", "lua"})
 _DYNAMICALLY_TYPED_LANGUAGES = frozenset({"python", "javascript", "ruby", "lua", "php"})
 _TYPE_FIRST_LANGUAGES = frozenset({"java", "c", "c++", "c#", "php"})
 _ANNOTATION_OR_MODIFIER = re.compile(
-    r"@[\w.]+(?:\([^)]*\))?\s*|^\[[^\]]*\]\s*"
+    r"@[\w.]+(?:\([^)]*\))?\s*|^#?\[[^\]]*\]\s*"
     r"|\b(?:final|va[lr]|mut|readonly|private|public|protected)\s+"
 )
 _VARIADIC_MARKER = re.compile(r"^\*(?!\*)|\.\.\.|^(?:params|vararg)\s")
@@ -73,6 +73,7 @@ def _read_parameter_list(file: SyntaxFile, params: BracketedList) -> Signature:
             extra_keywords = True
         elif _VARIADIC_MARKER.search(head) or (file.language == "scala" and head.endswith("*")):
             is_keyword_only, extra_positional = True, head != "*" or file.language == "ruby"
+            extra_keywords |= file.language == "php"
         elif not _is_pseudo_parameter(file, head):
             has_receiver |= bool(_RUST_RECEIVER.match(text) if file.language == "rust" else head.startswith("this "))
             declared = _read_parameter(file, item, head, is_required=len(_without_default(file, item)) == len(text))
