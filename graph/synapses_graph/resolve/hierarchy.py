@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synapses_graph.languages.facts import STATIC_PREFIX, embedder_key, implicit_interface_key
+from synapses_graph.languages.facts import STATIC_PREFIX, VIRTUAL_PREFIX, embedder_key, implicit_interface_key
 from synapses_graph.languages.open_classes import EXTENDED, PREPENDED
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
