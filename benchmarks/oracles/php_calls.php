@@ -110,6 +110,10 @@ foreach ($files as $path) {
     addProbes($path, $functions, $sites);
 }
 
+if (!file_exists('vendor')) { // Tests may require Composer's autoloader, whose work php_probes.php does.
+    mkdir('vendor');
+    touch('vendor/autoload.php');
+}
 $arguments = array_slice($argv, 1);
 for ($required = []; str_ends_with($arguments[0] ?? '', '.php');) {
     $required[] = array_shift($arguments);

@@ -1,5 +1,7 @@
 """See carets.py for the notation."""
 
+import pytest
+
 from synapses_graph.languages import language_of
 from workspace import split_files
 
@@ -180,8 +182,11 @@ class Till {
      * @param Line $line
      * @param array{Item, Gift} $pair
      * @param Missing $unknown
+     * @param \Vendor\GiftCollection<int, Gift> $gifts
      */
-    function run(Items $items, array $line, $pair, $unknown, $loose) {
+    function run(Items $items, array $line, $pair, $unknown, $loose, $gifts) {
+        foreach ($gifts as $gift) { $gift->price(); }
+        // ^ likely calls items.php::Gift.price
         $items->first()->price(); $items->make(Gift::class)->wrap();
         // ^ calls Bag.first, Bag.make, items.php::Item.price, items.php::Gift.wrap
         $items->each(fn ($item) => $item->price());
@@ -267,6 +272,8 @@ class Proxy {
     function __toString() {}
     function offsetSet($key, $value) {}
 }
+class Real extends Proxy { static function gift($id) {} }
+// ^ overrides Proxy.gift
 function run(Proxy $proxy) {
     $proxy->item->price(); Proxy::gift(1)->wrap(); $proxy();
     // ^ calls items.php::Item.price, Proxy.gift, items.php::Gift.wrap, Proxy.__invoke
@@ -398,3 +405,10 @@ def test_composer_chooses_between_copies_and_vendor_is_external(check, project):
     project.update()
     assert project.callers("old/Tax.php::Tax.rate") == ["old/run.php"]
     assert project.dump() == project.rebuilt().dump()
+
+
+@pytest.mark.parametrize("written", [r"\Shop\Core\Cart::$owner", r"Shop\Core\Cart->owner"])
+def test_a_symbol_is_found_as_php_spells_it(project, written):
+    for folder in ("Core", "Old"):
+        project.write(f"src/{folder}/Cart.php", f"<?php namespace Shop\\{folder}; class Cart {{ public $owner; }}")
+    assert [entity["id"] for entity in project.impact(written).data["targets"]] == ["src/Core/Cart.php::Cart.owner"]

@@ -21,7 +21,7 @@ _NOT_A_CLASS = re.compile(
     r"|resource|scalar|numeric|number|array|list|iterable|empty|min|max)$|[^a-z_\\\x80-\uffff]|.*[-:]",
     re.IGNORECASE,
 )
-# These have a key and a value, but are often written with the value alone.
+# These have a key and a value, but are often written with the value alone. So the value also replaces a plain key.
 _KEYED_BY_DEFAULT = re.compile(
     r"(?:Collection|Iterator|IteratorAggregate|Traversable|Generator|Paginator|ArrayObject)$"
 )
@@ -146,8 +146,8 @@ class PhpTypes(PhpNames):
             return row
         if name in ("self", "static"):
             row = table.symbol(owner) if (owner := self.enclosing_type()) else UNKNOWN
-        if len(arguments) == 1 and _KEYED_BY_DEFAULT.search(name):
-            arguments *= 2
+        if _KEYED_BY_DEFAULT.search(name) and not any(arguments[:-1]) and len(arguments) < 3:
+            arguments = arguments[-1:] * 2
         return table.add_if_known(Op.INDEX, row, *arguments)
 
     def _library_type(self, name: str, arguments: list[int]) -> int:

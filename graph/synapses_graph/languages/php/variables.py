@@ -99,13 +99,11 @@ class PhpVariables(PhpTypes):
         return self.table.first(self.table.member(array, f"[{name}]"), element) if name else element
 
     def element_of(self, iterable: int) -> int:
+        """Try a library container, the two kinds of iterator, and then the first type argument of an external type."""
         table = self.table
-        iterator = table.call_method(iterable, "getIterator()")
-        return table.first(
-            table.member(iterable, "$_value"),
-            table.member(iterator, "$_value"),
-            table.call_method(iterable, "current()"),
-        )
+        aggregated = table.member(table.call_method(iterable, "getIterator()"), "$_value")
+        current = table.call_method(iterable, "current()")
+        return table.first(table.member(iterable, "$_value"), aggregated, current, table.member(iterable, ".0"))
 
     def on_loop(self, node: Node, _: Captures) -> None:
         self.scope.loop_ranges.append(node.byte_range)
