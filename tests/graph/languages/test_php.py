@@ -411,4 +411,4 @@ def test_composer_chooses_between_copies_and_vendor_is_external(check, project):
 def test_a_symbol_is_found_as_php_spells_it(project, written):
     for folder in ("Core", "Old"):
         project.write(f"src/{folder}/Cart.php", f"<?php namespace Shop\\{folder}; class Cart {{ public $owner; }}")
-    assert [entity["id"] for entity in project.impact(written).data["targets"]] == ["src/Core/Cart.php::Cart.owner"]
+    assert [entity["id"] for entity in project.impact(written).data["symbols"]] == ["src/Core/Cart.php::Cart.owner"]
