@@ -1,0 +1,143 @@
+APPLICATION = """
+#- app/models/story.rb
+class Story < ActiveRecord::Base
+  has_many :remarks, class_name: "Comment"
+  def headline; end
+end
+#- app/models/comment.rb
+class Comment < ActiveRecord::Base
+  def excerpt; end
+end
+#- app/controllers/application_controller.rb
+class ApplicationController < ActionController::Base
+  helper_method :viewer
+  def viewer; end
+  def secret; end
+end
+"""
+
+
+def test_actions_render_templates_partials_and_layouts(wire):
+    app = wire(f"""{APPLICATION}
+#- app/controllers/stories_controller.rb
+class StoriesController < ApplicationController
+  layout "wide"
+  def show = @story = Story.find(1)
+  def create = render(ok? ? :show : "shared/error")
+  def update = render(json: {{}})
+end
+#- app/mailers/story_mailer.rb
+class StoryMailer < ActionMailer::Base
+  def posted = mail(to: "a")
+end
+#- app/views/stories/show.html.erb
+<%= render "header" %><%= render @story.remarks %><%= turbo_stream.append "x", partial: "footer" %>
+#- app/views/stories/show.json.jbuilder
+json.partial! "header"
+#- app/views/stories/_header.html.erb
+#- app/views/stories/_header.json.jbuilder
+#- app/views/application/_footer.html.haml
+%p Footer
+#- app/views/comments/_comment.html.erb
+#- app/views/shared/error.html.erb
+#- app/views/layouts/wide.html.erb
+#- app/views/layouts/application.html.erb
+#- app/views/story_mailer/posted.text.erb
+""")
+    assert [edge.replace("app/views/", "").rpartition("::")[2] for edge in app.renders()] == [
+        "ApplicationController -> layouts/application.html.erb",
+        "StoriesController -> layouts/wide.html.erb",
+        "StoriesController.create -> shared/error.html.erb",
+        "StoriesController.create -> stories/show.html.erb (likely)",
+        "StoriesController.create -> stories/show.json.jbuilder (likely)",
+        "StoriesController.show -> stories/show.html.erb (likely)",
+        "StoriesController.show -> stories/show.json.jbuilder (likely)",
+        "StoryMailer.posted -> story_mailer/posted.text.erb",
+        "stories/show.html.erb -> application/_footer.html.haml",
+        "stories/show.html.erb -> comments/_comment.html.erb (likely)",
+        "stories/show.html.erb -> stories/_header.html.erb",
+        "stories/show.json.jbuilder -> stories/_header.json.jbuilder",
+    ]
+
+
+def test_erb_calls_helpers_and_the_members_of_its_variables(wire):
+    app = wire(f"""{APPLICATION}
+#- app/controllers/stories_controller.rb
+class StoriesController < ApplicationController
+  def show = @item = Story.find(1)
+end
+#- app/helpers/dates_helper.rb
+module DatesHelper
+  def ago; end
+  def badge; end
+end
+#- app/views/stories/show.html.erb
+<h1 title="é"><%= @item.headline # the title %> <%= ago %></h1>
+<%% badge %> <%# badge %> <%= secret %>
+<%- if viewer -%>
+  <%= render "row", badge: @item.remarks.first %>
+<% end %>
+#- app/views/stories/_row.html.erb
+<%= badge.excerpt %>
+""")
+    assert [use.replace("app/", "") for use in app.uses() if use.startswith("app/views")] == [
+        "views/stories/_row.html.erb:1 -> models/comment.rb::Comment.excerpt (likely)",
+        "views/stories/show.html.erb:1 -> helpers/dates_helper.rb::DatesHelper.ago",
+        "views/stories/show.html.erb:1 -> models/story.rb::Story.headline (likely)",
+        "views/stories/show.html.erb:3 -> controllers/application_controller.rb::ApplicationController.viewer",
+        "views/stories/show.html.erb:4 -> models/story.rb::Story.remarks (likely)",
+    ]
+
+
+def test_translations_are_found_by_lazy_keys_and_scopes(wire):
+    app = wire("""
+#- config/locales/en.yml
+en:
+  title: Home
+  stories:
+    create:
+      done: Saved
+    form:
+      title: Title
+#- app/views/stories/_form.html.erb
+<%= t ".title" %>
+<%= t(:title) %>
+#- app/controllers/stories_controller.rb
+class StoriesController < ApplicationController
+  def create
+    t(".done")
+    I18n.t("title", scope: [:stories, :form])
+  end
+end
+""")
+    assert [use.replace("config/locales/en.yml::", "") for use in app.uses()] == [
+        "app/controllers/stories_controller.rb:3 -> stories.create.done",
+        "app/controllers/stories_controller.rb:4 -> stories.form.title",
+        "app/views/stories/_form.html.erb:1 -> stories.form.title",
+        "app/views/stories/_form.html.erb:2 -> title",
+    ]
+
+
+def test_update_of_what_views_and_routes_depend_on_equals_a_rebuild(wire):
+    app = wire(f"""{APPLICATION}
+#- config/routes.rb
+Rails.application.routes.draw {{ namespace(:old) {{ draw :part }} }}
+#- config/routes/part.rb
+get "feed", to: "/stories#show"
+#- app/views/stories/show.html.erb
+<%= ago(@item.title) %><%= render "row" %>
+""")
+    project = app.project
+    for path, text in {
+        "app/controllers/stories_controller.rb": "class StoriesController < ApplicationController\n"
+        "  def show = @item = Story.first\nend\n",
+        "app/helpers/dates_helper.rb": "module DatesHelper\n  def ago(time); end\nend\n",
+        "db/schema.rb": 'create_table "stories" do |t|\n  t.string "title"\nend\n',
+        "app/views/stories/_row.html.slim": "p Row\n",
+        "config/routes.rb": "Rails.application.routes.draw { namespace(:new) { draw :part } }\n",
+    }.items():
+        project.write(path, text)
+        project.update()
+    assert app.routes() == ["GET /new/feed -> app/controllers/stories_controller.rb::StoriesController.show"]
+    assert app.uses("title") == ["app/views/stories/show.html.erb:1 -> db/schema.rb::stories.title (likely)"]
+    assert project.dump() == project.rebuilt().dump()
