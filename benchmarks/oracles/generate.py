@@ -29,6 +29,7 @@ ORACLES = {
     "javascript": ["node", HERE / "typescript_calls.cjs", "javascript"],
     "php": ["php", "-dxdebug.mode=off", HERE / "php_calls.php"],
     "python": [sys.executable, HERE / "python_calls.py"],
+    "ruby": ["ruby", HERE / "ruby_calls.rb"],
     "rust": [sys.executable, HERE / "rust_calls.py"],
     "typescript": ["node", HERE / "typescript_calls.cjs", "typescript"],
 }

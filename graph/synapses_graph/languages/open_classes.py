@@ -11,9 +11,9 @@ SUPERCLASS: Final = "<superclass>"
 PREPENDED: Final = "<prepended>"  # Their methods come before the class's own.
 EXTENDED: Final = "<extended>"  # Their methods become methods of the class itself.
 EXTENDS_INCLUDERS: Final = "<extends includers>"  # They extend each class that includes this module.
-DECLARED_TYPE_PREFIX: Final = "type of "  # With this prefix, a member's key leads to its type in a signature file.
 OWN_CLASS: Final = "<class>"  # This member of an opening is the class that it opens.
 ROOT_CLASS: Final = "Object"
+SIGNATURES_KEY: Final = "signature files"  # This key only says that the project keeps types in files of their own.
 
 
 def full_names_key(name: str) -> str:
@@ -29,6 +29,16 @@ def definition_key(full_name: str) -> str:
 def part_key(full_name: str) -> str:
     """Return the key of the openings that give a class members or ancestors."""
     return f"opens {full_name}"
+
+
+def signature_key(full_name: str) -> str:
+    """Return the key of a class's declarations in signature files, which have the types of its members."""
+    return f"signature of {full_name}"
+
+
+def parameter_key(position_or_keyword: int | str) -> str:
+    """Return the member of a method that is the value of a parameter, if a signature file gives its type."""
+    return f"<parameter {position_or_keyword}>"
 
 
 def function_key(name: str) -> str:

@@ -82,7 +82,8 @@ class CallResolver:
 
     def _call_result(self, callee: Value, arguments: Arguments, file: LoadedFile, is_new: bool) -> ValueSet:
         if isinstance(callee, FunctionValue):
-            return self._members.result_of(callee, self._infer_type_arguments(callee, arguments))
+            typed = self._members.typed(callee)
+            return self._members.result_of(typed, self._infer_type_arguments(typed, arguments))
         if isinstance(callee, ExternalValue):
             return _external_call_result(callee, arguments, file.language, is_new)
         if callee.type_level:
@@ -108,7 +109,8 @@ class CallResolver:
                 functions = self.choose_constructors(callee, arguments, file)
             elif not functions and (signature := self.as_callable(callee)) and position < len(signature.parameters):
                 expected.append(signature.parameters[position])
-            expected += [self._parameter_value_at(function, arguments, position, result) for function in functions]
+            typed = map(self._members.typed, functions)
+            expected += [self._parameter_value_at(function, arguments, position, result) for function in typed]
         return union(expected)
 
     def _parameter_value_at(

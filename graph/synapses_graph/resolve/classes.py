@@ -26,6 +26,7 @@ from synapses_graph.resolve.values import (
     Value,
     ValueSet,
     Variable,
+    as_ambiguous,
     function_values,
     has_known_value,
     merge_same_name,
@@ -169,7 +170,8 @@ class ClassLookup:
         bound: list[ValueSet] = []
         for value in values:
             if isinstance(value, Member) and value.entity.parent is owner.entity:
-                bound.append((type(value)(value.entity, receiver, owner, inferred=value.inferred),))
+                member = type(value)(value.entity, receiver, owner, inferred=value.inferred)
+                bound.append(as_ambiguous((member,)) if value.ambiguous else (member,))
             elif isinstance(value, Overloads):
                 candidates = tuple([replace(f, receiver=receiver, declaring_class=owner) for f in value.candidates])
                 bound.append((replace(value, candidates=candidates),))

@@ -5,8 +5,17 @@ One opening stands for a class. It is chosen by the files' paths, so a namespace
 
 import re
 
+from synapses_graph.languages.facts import STATIC_PREFIX
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.open_classes import SUPERCLASS, definition_key, full_names_key, is_named_after, part_key
+from synapses_graph.languages.open_classes import (
+    SIGNATURES_KEY,
+    SUPERCLASS,
+    definition_key,
+    full_names_key,
+    is_named_after,
+    part_key,
+    signature_key,
+)
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.memo import ResolverCache
@@ -75,6 +84,20 @@ class ConstantLookup:
         parts = dict.fromkeys(part for key in keys for part in self._packages.declarations_for_key(language, key))
         own = [part for part in parts if part is not entity and self.class_of(part) is entity]
         return sorted(own, key=lambda part: language.is_test(part.file.path))
+
+    def signatures(self, opening: DeclarationRef) -> list[DeclarationRef]:
+        """Return what signature files declare of the class that an opening belongs to."""
+        language = opening.file.language
+        keys = map(signature_key, opening.declaration.full_names) if self._paths(language, SIGNATURES_KEY) else ()
+        return [declared for key in keys for declared in self._packages.declarations_for_key(language, key)]
+
+    def signature_of(self, method: DeclarationRef) -> DeclarationRef | None:
+        declaration = method.declaration
+        key = STATIC_PREFIX + declaration.name if declaration.is_singleton else declaration.name
+        for declared in () if method.is_library else self.signatures(method.parent):
+            if row := declared.member_row(key):
+                return declared.file.entity(declared.file.outline.expressions[row][2])
+        return None
 
     def _paths(self, language: Language, key: str) -> tuple[str, ...]:
         return self._loader.lookup(f"{language.family}:{key}")

@@ -83,6 +83,11 @@ class MemberLookup:
             values = substitute(values, bindings)
         return as_inferred(values) if member.inferred else values
 
+    def typed(self, function: FunctionValue) -> FunctionValue:
+        """Return the function that has the types of this one, which may be its declaration in a signature file."""
+        has_signatures = function.entity.file.language.has_open_classes
+        return self._resolver.open_members.with_signature(function) if has_signatures else function
+
     def result_of(self, member: Member, inferred_types: TypeBindings | None = None) -> ValueSet:
         """Return what a variable holds or a function returns."""
         return self.value_for_receiver(member, member.entity.declaration.value, inferred_types)

@@ -115,7 +115,8 @@ class OpenClassLookup(ClassLookup):
     def _static_order(self, entity: DeclarationRef) -> LookupOrder:
         order: list[tuple[TypeOrInstance, str]] = []
         for position, group in enumerate(self.ancestry(entity).lookup_groups):
-            if position == 0 or group[0].entity.declaration.kind is not SymbolKind.MODULE:
+            ancestor = group[0].entity  # A group of tests is a module that has a superclass.
+            if position == 0 or ancestor.declaration.kind is not SymbolKind.MODULE or ancestor.member_row(SUPERCLASS):
                 order += [(opening, STATIC_PREFIX) for opening in group]
                 order += self._methods_of(group, EXTENDED)
             order += self._methods_of(group, EXTENDS_INCLUDERS)

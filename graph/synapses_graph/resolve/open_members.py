@@ -36,8 +36,8 @@ from synapses_graph.resolve.values import (
 if TYPE_CHECKING:
     from synapses_graph.resolve.evaluator import Resolver
 
-# A module or class that more files use is too general for its users to say what it calls, and is slow to ask about.
-_MAX_HEIR_FILES = 60
+# Of the files that use a module or class, only this many are asked what it calls.
+_MAX_HEIR_FILES = 40
 _CLASS_OF_CLASSES = "Class"
 
 _Heir = tuple[DeclarationRef, bool]  # It is a class or module, and whether the inherited methods become its own.
@@ -92,13 +92,32 @@ class OpenMemberLookup:
             return union([self._method_of_self(bound, name, receiver, file) for bound in bounds])
         if isinstance(receiver, SuperValue):
             return self._overridden(receiver, name, file)
-        if isinstance(receiver, CallableType):
-            return (receiver,) if name in file.language.call_methods else OPAQUE
+        if isinstance(receiver, CallableType | FunctionValue):
+            return self._member_of_function(receiver, name, file)
         if isinstance(receiver, ExternalValue) and receiver.type_level:
             if name == file.language.allocator:
                 return (receiver,)
             return (is_constant and self._constants.in_namespace(receiver.access_path, name, file)) or None
         return None
+
+    def _member_of_function(self, function: CallableType | FunctionValue, name: str, file: LoadedFile) -> ValueSet:
+        if name in file.language.call_methods:
+            return (function,)
+        signature = self._constants.signature_of(function.entity) if isinstance(function, FunctionValue) else None
+        return self._resolver.members.declared_value(signature, signature.member_row(name) or 0) if signature else ()
+
+    def with_signature(self, function: FunctionValue) -> FunctionValue:
+        """Replace a method by its declaration in a signature file, if that says more."""
+        signature = self._constants.signature_of(function.entity)
+        is_typed = signature and (signature.declaration.value or signature.declaration.parameters)
+        return replace(function, entity=signature) if signature and is_typed else function
+
+    def _declared_field(self, owner: DeclarationRef, key: str) -> ValueSet:
+        for group in self._classes.ancestry(owner).lookup_groups:
+            for declared in self._constants.signatures(group[0].entity):
+                if row := declared.member_row(key):
+                    return self._resolver.members.declared_value(declared, row)
+        return ()
 
     def _nested_constant(self, entity: DeclarationRef, name: str, file: LoadedFile) -> ValueSet:
         if not self._constants.full_names(file.language, name):
@@ -108,7 +127,10 @@ class OpenMemberLookup:
         return self._inherited_constant(entity, name, file)
 
     def _method(self, owner: TypeOrInstance, name: str, receiver: Value, file: LoadedFile) -> ValueSet:
-        members = self._classes.member(owner, STATIC_PREFIX + name if receiver.type_level else name, receiver)
+        key = STATIC_PREFIX + name if receiver.type_level else name
+        if name.startswith("@") and (declared := self._declared_field(owner.entity, key)):
+            return declared
+        members = self._classes.member(owner, key, receiver)
         if has_known_value(members) and not _is_hidden_from(file, members[0]):
             return members
         missing = members if members == OPAQUE or not owner.entity.is_library else OPAQUE
@@ -143,7 +165,16 @@ class OpenMemberLookup:
         is_module = bound.entity.declaration.kind is SymbolKind.MODULE
         if bound.entity.is_library or (members == OPAQUE and not is_module):
             return members
-        return _agreed(self._in_heirs(bound.entity, name, is_static=bool(receiver.type_level))) or members
+        found = self._in_heirs(bound.entity, name, is_static=bool(receiver.type_level))
+        return _agreed(tuple(member for member in found if not self._overrides_any(member, found))) or members
+
+    def _overrides_any(self, member: Value, others: ValueSet) -> bool:
+        """Of a method and its overrides, the call means the method."""
+        if type(member) is not FunctionValue or len(others) == 1:
+            return False
+        ancestry = self._classes.ancestry(member.entity.parent)
+        inherited = {opening.entity for group in ancestry.lookup_groups[1:] for opening in group}
+        return any(type(other) is FunctionValue and other.entity.parent in inherited for other in others)
 
     def _function(self, name: str, file: LoadedFile) -> ValueSet:
         """Find a function at the top level of this file, of one that it requires, or of the tests' helpers."""
@@ -204,8 +235,7 @@ class OpenMemberLookup:
         for key in map(embedder_key, dict.fromkeys((entity.declaration.name, *entity.declaration.full_names))):
             paths = self._resolver.loader.lookup(f"{language.family}:{key}")
             paths = tuple(path for path in paths if is_test or not language.is_test(path))
-            if not 0 < len(paths) <= _MAX_HEIR_FILES:
-                continue
+            paths = paths[:: len(paths) // _MAX_HEIR_FILES + 1]
             for opening in self._resolver.packages.declarations_in(paths, key):
                 inherited = [*classes.written_bases(opening), *classes.mixins(opening, PREPENDED)]
                 extending = [*classes.mixins(opening, EXTENDED), *classes.mixins(opening, EXTENDS_INCLUDERS)]
