@@ -89,3 +89,16 @@ class Erb(RubyView):
         from synapses_graph.languages.ruby.erb import code_of
 
         return super().extract(path, code_of(text), calls)
+
+
+class Rbs(Ruby):
+    """A file of Ruby's type signatures is searched as text."""
+
+    name = "rbs"
+    file_extensions = (".rbs",)
+    interpreters = ()
+
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        from synapses_graph.languages.ruby.signature_files import read_signature_file
+
+        return read_signature_file(self, path, text)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import one_line
@@ -12,6 +12,7 @@ from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.ruby.class_factories import CLASS_EVALUATORS, MIXIN_KINDS, factory_name
 from synapses_graph.languages.ruby.doubles import TEST_DOUBLE_CALLS
 from synapses_graph.languages.ruby.names import Context
+from synapses_graph.languages.ruby.new_syntax import rewritten
 from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, literal_name, read_call
 from synapses_graph.languages.ruby.values import LOGICAL_OPERATORS, SENDERS
 from synapses_graph.languages.ruby.written_names import RubyWrittenNames
@@ -29,6 +30,12 @@ _UNARY_METHODS = {"-": "-@", "+": "+@", "~": "~"}
 
 
 class RubyExtractor(RubyWrittenNames):
+    def parse(self, source: bytes) -> Tree:
+        tree = super().parse(source)
+        if tree.root_node.has_error and (simpler := rewritten(source)) != source:
+            return super().parse(simpler)
+        return tree
+
     def on_identifier(self, node: Node, _: Captures) -> None:
         if node.id in self.claimed or self.is_local(name := text_of(node), node.start_byte):
             return
@@ -86,6 +93,8 @@ class RubyExtractor(RubyWrittenNames):
             macro = getattr(self, f"macro_{call.name.rstrip('!')}", None)
             if macro is not None and (context.owner is not None or call.name == "include"):
                 macro(call)
+            elif context.is_class_body:
+                self.read_unknown_macro(call)
             if call.first is not None and call.first.type in ("method", "singleton_method"):
                 self.extents[call.first.id] = call.node
 
@@ -107,6 +116,7 @@ class RubyExtractor(RubyWrittenNames):
             self.call_values[call.node.id] = self.lazy_value(self.lower_yield)
 
     def _read_arguments(self, call: Call) -> None:
+        self.note_arguments(call)
         if (passed := call.block_argument) is not None:
             if name := literal_name(child(passed, 0)):
                 self.use(EdgeKind.CALLS, passed, partial(self.method_passed_as_block, call, name))

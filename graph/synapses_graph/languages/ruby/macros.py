@@ -1,5 +1,6 @@
 """Read the calls with which a Ruby class builds itself. `macro_<name>` handles a call of `name` outside any method."""
 
+import re
 from functools import partial
 
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, literal_n
 from synapses_graph.languages.ruby.written_types import MethodType, parse_sorbet_signature, parse_type
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind, SymbolKind
+
+_DEFINING_MACRO = re.compile(r"def_\w+|(?P<attribute>(?!store_)\w+_(?:reader|accessor)|attr_(?:internal|private))")
 
 
 class RubyMacros(RubyMethods):
@@ -76,6 +79,13 @@ class RubyMacros(RubyMethods):
 
     def _inferred(self, node: Node | None) -> int:
         return self.table.inferred(self.lower(node))
+
+    def read_unknown_macro(self, call: Call) -> None:
+        """A macro with a name like `def_node_matcher` or `config_accessor` defines the methods that it is given."""
+        if (kind := _DEFINING_MACRO.fullmatch(call.name)) and call.block is None:
+            names = [(node, name) for node, name in call.names() if node.type == "simple_symbol"]
+            for node, name in names if kind["attribute"] else names[:1]:
+                self.define_attribute(call, node, name, None)
 
     def macro_const(self, call: Call) -> None:
         """Define a property of one of Sorbet's structs."""

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
+from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX, Op
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.open_classes import function_key
-from synapses_graph.languages.ruby.classes import RubyClasses
+from synapses_graph.languages.open_classes import function_key, parameter_key
+from synapses_graph.languages.ruby.arguments import RubyArguments
 from synapses_graph.languages.ruby.names import Context
 from synapses_graph.languages.ruby.syntax import Call
 from synapses_graph.languages.ruby.values import BLOCK_RESULT
@@ -24,7 +25,7 @@ _TELLING_DEFAULTS = ("call", "constant", "scope_resolution", "hash", "array", "i
 _SINGLETON_SUFFIX = "(self)"  # It tells a class's own method from its instances' method of that name.
 
 
-class RubyMethods(RubyClasses):
+class RubyMethods(RubyArguments):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.module_function_scopes: set[Scope] = set()  # In these, `module_function` applies to the next methods.
@@ -126,14 +127,16 @@ class RubyMethods(RubyClasses):
     def _bind_signature(self, draft: DefinitionDraft, node: Node, written: MethodType) -> None:
         draft.declaration.type_parameters = written.type_parameters
         positional = iter(written.positional)
-        for parameter in subnodes(child(node, "parameters")):
+        for position, parameter in enumerate(subnodes(child(node, "parameters"))):
             name = text_of(child(parameter, "name") or parameter)
-            declared = next(positional, None) if parameter.type in _POSITIONAL_PARAMETERS else None
+            is_positional = parameter.type in _POSITIONAL_PARAMETERS
+            declared = next(positional, None) if is_positional else None
             declared = declared or written.named.get(name)
             if parameter.type == "block_parameter":
                 self.block_names[draft] = name
                 written.block = declared if declared and declared.name == FUNCTION else written.block
-            self.bind_parameter(parameter, partial(self._parameter_value, parameter, declared, written))
+            undeclared = partial(self._undeclared_parameter, draft, parameter, position if is_positional else name)
+            self.bind_parameter(parameter, partial(self._declared_or, declared, written, undeclared))
         if written.block or written.type_parameters:
             types = (written.block, *written.positional[:1])
             values = (partial(self.declared_value, item, written) for item in types)
@@ -144,14 +147,18 @@ class RubyMethods(RubyClasses):
         if written.result is None:
             draft.values.append(self.lazy_node(body))
         else:  # The body may still tell what `untyped` or an interface does not.
-            declared, inferred = partial(self.declared_value, written.result, written), partial(self.lower, body)
-            result = self.lazy_value(lambda: declared() or self.table.inferred(inferred()), is_declared=True)
-            draft.values.append(result)
+            result = partial(self._declared_or, written.result, written, lambda: self.table.inferred(self.lower(body)))
+            draft.values.append(self.lazy_value(result, is_declared=True))
 
-    def _parameter_value(self, parameter: Node, declared: WrittenType | None, written: MethodType) -> int:
+    def _declared_or(self, declared: WrittenType | None, written: MethodType, otherwise: LazyExpr) -> int:
+        return self.declared_value(declared, written) or otherwise()
+
+    def _undeclared_parameter(self, method: DefinitionDraft, parameter: Node, key: int | str) -> int:
         default = child(parameter, "value")
         is_telling = default is not None and default.type in _TELLING_DEFAULTS
-        return self.declared_value(declared, written) or self.table.inferred(self.lower(default) if is_telling else 0)
+        in_signature_file = self.table.member(self.table.symbol(method.ordinal), parameter_key(key))
+        inferred = self.table.either((self.passed_value(method, key), self.lower(default) if is_telling else UNKNOWN))
+        return self.table.first(in_signature_file, self.table.inferred(inferred))
 
     def on_return(self, value: Node, _: Captures) -> None:
         if method := self.context.method:

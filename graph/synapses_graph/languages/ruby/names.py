@@ -174,10 +174,13 @@ class RubyNames(BlockExtractor):
             return self.table.inferred(self.table.either(values)) if is_assigned else self.table.either(values)
         if self.is_local(name, position):
             expected = self.bound_expr(self.implicit_parameters[self.scope])
-            return self.table.add_if_known(Op.PARAMETER, expected, number=int(name == "_2"))
+            return self.block_parameter(expected, int(name == "_2"))
         return self.table.call_method(self.this(), name)
 
     lower_hash_key_symbol = lower_identifier
+
+    def block_parameter(self, expected: int, position: int) -> int:
+        return self.table.inferred(self.table.add_if_known(Op.PARAMETER, expected, number=position))
 
     def lazy_node(self, node: Node | None) -> NameBinding:
         return self.lazy_value(partial(self.lower, node))

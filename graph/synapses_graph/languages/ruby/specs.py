@@ -20,6 +20,7 @@ EXAMPLE_CALLS = frozenset({"it", "specify", "example", "scenario", "its", "xit",
 EXAMPLE_GROUP = "RSpec.Core.ExampleGroup"
 _NOT_IN_SYMBOL_NAME = re.compile(r"(?:[,#\s]|::)+")
 _DESCRIBED_METHOD = re.compile(r"[#.]\w+[?!=]?")
+_RAILS_ROLE = re.compile(r"(?:Helper|Controller)$")  # Such a spec has the method `helper` or `controller`.
 _MAX_TITLE_CHARS = 100
 
 
@@ -27,6 +28,8 @@ def _title(call: Call) -> str:
     """An example without a title is named by its code."""
     parts = [node for node in call.arguments[:2] if node.type in ("string", *CONSTANT_NODES)] or call.arguments[:1]
     words = [literal_name(node) or text_of(node).strip("\"'") for node in parts]
+    if len(parts) == 1 and parts[0].type in CONSTANT_NODES:  # The group must not share the name of its class.
+        words.append("spec")
     text = " ".join(words) if words else text_of(child(call.block, "body") or call.name_node).partition("\n")[0]
     return _NOT_IN_SYMBOL_NAME.sub(" ", text).strip(" .")[:_MAX_TITLE_CHARS].strip() or call.name
 
@@ -61,13 +64,15 @@ class RubySpecs(RubyClassFactories):
         draft = self.define_symbol(kind, call.node, call.name_node, _title(call))
         self.set_header_end(draft, call.node, call.first or call.name_node)
         draft.definition.is_test = True
-        draft.declaration.name = ""  # Editing a title then leaves the outline unchanged.
+        # A group finds the groups inside it by this name, and editing a title leaves the outline unchanged.
+        draft.declaration.name = self.path if kind is SymbolKind.MODULE else ""
         return draft
 
     def _open_group(self, group: DefinitionDraft, call: Call) -> None:
         outer = self.context.owner if self.context.is_example_group or self._is_in_test_class() else None
         base = partial(self.class_expr, outer) if outer else partial(self.constant, ["", *EXAMPLE_GROUP.split(".")])
         self.set_superclass(self.register_opening(group), self.lazy_value(base))
+        self.published[embedder_key(self.path)].append(self.table.symbol(group.ordinal))
         self.open_block(call, replace(self.body_context(group), is_example_group=True), group)
         if call.block is None or call.first is None:
             return
@@ -86,6 +91,10 @@ class RubySpecs(RubyClassFactories):
         value = self.lazy_value(lambda: self.table.value_of(self.lower(described)))
         method = self.define_hidden_member("described_class", partial(self.bound_expr, value))
         self.add_name("described_class", method, is_singleton=True)
+        if is_outermost and (role := _RAILS_ROLE.search(text_of(described))) and (group := self.context.owner):
+            self.define_hidden_member(role[0].lower(), lambda: self.table.instance(self.bound_expr(value)))
+            if role[0] == "Helper":
+                self.add_mixin(group, INCLUDED, partial(self.bound_expr, value))
         if is_outermost:
             self.define_hidden_member("subject", lambda: self.table.instance(self.bound_expr(value)))
 
@@ -119,6 +128,7 @@ class RubySpecs(RubyClassFactories):
     def macro_it_behaves_like(self, call: Call) -> None:
         if self.context.is_example_group and call.arguments:
             group = self.hidden_opening(SymbolKind.MODULE, "")
+            group.declaration.name = self.path
             self._open_group(group, call)
             self._include_shared(group, call)
 
@@ -130,6 +140,8 @@ class RubySpecs(RubyClassFactories):
         is_subject = call.name.startswith("subject")
         if name := literal_name(call.first) or ("subject" if is_subject else ""):
             method = self.define_block_method(call, call.first or call.name_node, name)
+            # Only the group's own examples can call it, so a call on an unknown value never means it.
+            method.definition.outer_ordinal = self.drafts[method.definition.parent].definition.outer_ordinal
             if is_subject:
                 self.add_name("subject", method)
 

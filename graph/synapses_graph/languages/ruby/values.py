@@ -140,9 +140,6 @@ class RubyValues(RubyTypes):
     def expected_block_of(self, call: Call) -> int:
         return self.expected_block(self.method_of(self.block_taker(call)), *self._typing_arguments(call))
 
-    def block_parameter(self, expected: int, position: int) -> int:
-        return self.table.add_if_known(Op.PARAMETER, expected, number=position)
-
     def _typing_arguments(self, call: Call) -> list[int]:
         return [self.lower(call.first)] if call.name in _METHODS_TYPED_BY_ARGUMENT else []
 
