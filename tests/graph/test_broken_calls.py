@@ -271,6 +271,12 @@ def copy(to: Copy, feed: Feed):
 fun f(«a|b»: Int, c: Int = 0) {}
 fun one() { f(1) }
 fun two() { f(a = 1) }  // BROKEN
+class Mailer @Inject constructor(val host: String«|, val port: Int»)
+fun String.each(«|step: Int, »block: () -> Unit) {}
+fun String.once(«|step: Int = 1, »block: () -> Unit) {}
+fun three() = Mailer("a")  // BROKEN
+fun four() = "a".each { }  // BROKEN
+fun five() = "a".once { }
 #- a.php
 <?php
 function g($a«|, $b») {}

@@ -27,6 +27,7 @@ from synapses_graph.languages.facts import (
     FileBody,
     Op,
     Outline,
+    Use,
 )
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.paths import folder_of
@@ -154,10 +155,13 @@ class _WildcardImports:
     def prefixes_for(self, row: int) -> list[tuple[str, ...]]:
         """Return the qualifiers that a name could have, given the row of a name that the file does not bind."""
         op, _, _, operands = self._exprs[row]
-        return self._file_prefixes + (self._prefixes_of(operands[0]) if op == Op.LOOKUP else [])
+        has_search_path = op in (Op.LOOKUP, Op.SCOPED_NAME, Op.SCOPED_CALLEE)
+        return self._file_prefixes + (self._prefixes_of(operands[0]) if has_search_path else [])
 
     def _find_prefixes(self, row: int) -> list[tuple[str, ...]]:
         op, name, _, operands = self._exprs[row]
+        if op == Op.SCOPE:
+            return self._prefixes_of(operands[1])
         if op == Op.SEARCH_PATH:
             return [prefix for inner in operands for prefix in self._prefixes_of(inner)]
         is_shared = (op, name) == (Op.PACKAGE, SHARED_IMPORTS_PREFIX)
@@ -207,7 +211,11 @@ def dotted_name_at(rows: list[Expr], row: int) -> tuple[tuple[str, ...], str | N
             row = operands[1]
         elif op == Op.MEMBER or (len(search_path) == 1 and names_file):
             parts, row = own + parts, search_path[0] if search_path else operands[0]
-        elif op in (Op.NAME, Op.LOOKUP):
+        elif op in (Op.SCOPED_NAME, Op.SCOPED_CALLEE) and name and rows[row][2] & Use.ON_RECEIVER:
+            parts, row = own + parts, operands[2]
+        elif op in (Op.SCOPED_NAME, Op.SCOPED_CALLEE) and name and operands[1]:  # The name is imported.
+            row = rows[operands[1]][3][0]
+        elif op in (Op.NAME, Op.LOOKUP, Op.SCOPED_NAME, Op.SCOPED_CALLEE):
             return own + parts, None, row
         elif op in _PASS_THROUGH_OPS:
             row = operands[0]

@@ -192,7 +192,9 @@ class ClassLookup:
             return self._find_promoted_member(entity, name), OPAQUE if ancestry.has_external_ancestor else ()
         may_exist = ancestry.has_external_ancestor
         hits: list[_MemberHit] = []
-        for group in ancestry.lookup_groups[1:] if skip_own else ancestry.lookup_groups:
+        # The ancestry is not known yet if a base names one of the class's own members, as in `A : List<A.Item>`.
+        groups = ancestry.lookup_groups or [[TypeOrInstance(entity)]]
+        for group in groups[1:] if skip_own else groups:
             group_hits = []
             for ancestor in group:
                 row = ancestor.entity.member_row(name)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from synapses_graph.languages.signatures.compatibility import CallArguments
 from synapses_graph.languages.signatures.syntax import BracketedList, SyntaxFile
 
@@ -35,7 +37,14 @@ def calls_at(file: SyntaxFile, line: int, name: str, owner: str = "") -> Iterato
         defines_type = call.text_before.rstrip().endswith(("class", "struct"))
         is_defined_here = defines_type or _DECLARATION_NODE_TYPE.search(call.node_type)
         if not is_defined_here and not _has_ambiguous_commas(file, call):
-            yield _read_call_arguments(file, call, is_bound=not _has_explicit_receiver(file, call.text_before, owner))
+            read = _read_call_arguments(file, call, is_bound=not _has_explicit_receiver(file, call.text_before, owner))
+            # After a constructor's arguments, the braces may be the body of a subclass.
+            has_lambda = file.language == "kotlin" and name != owner and call.text_after.lstrip().startswith("{")
+            is_spread = any(file.text_of(item).startswith("*") for item in call.items)
+            yield replace(read, may_have_more=is_spread, fills_last_parameter=True) if has_lambda else read
+    for call in file.lists_after_name(name, line, _BEFORE_ARGUMENTS, "{") if file.language == "kotlin" else ():
+        if call.node_type == "lambda_literal":
+            yield CallArguments(text=f"{name}{{", fills_last_parameter=True)
     if file.language in ("rust", "go") and name == owner:
         for call in file.lists_after_name(name, line, _BEFORE_ARGUMENTS, "{"):
             # In Go's `[]Point{a, b}`, the braces are those of the slice.
@@ -63,6 +72,8 @@ def _has_ambiguous_commas(file: SyntaxFile, call: BracketedList) -> bool:
 def _has_explicit_receiver(file: SyntaxFile, before: str, owner: str) -> bool:
     if file.language == "rust":
         return not before.rstrip().endswith(".")
+    if file.language in ("java", "kotlin"):
+        return file.language == "java"
     qualifier = re.search(r"(\w+)\.$", before)
     return qualifier[1] == owner if qualifier else file.language == "c#" and not before.rstrip().endswith(".")
 

@@ -38,9 +38,14 @@ class CallArguments(Struct, frozen=True):
     may_have_more: bool = False  # The call spreads a list or a mapping, or a block follows it.
     is_bound: bool = True  # If this is false, the call passes the receiver explicitly, as in `Base.run(self)`.
     text: str = ""  # This is the whole call, without its whitespace.
+    fills_last_parameter: bool = False  # A lambda follows the brackets, as in Kotlin.
 
 
 def why_call_does_not_fit(signature: Signature, call: CallArguments) -> str | None:
+    if call.fills_last_parameter:
+        if len(signature.parameters) <= signature.has_receiver:
+            return "has no parameter for the lambda"
+        signature = replace(signature, parameters=signature.parameters[:-1])
     slots = signature.positional(is_bound=call.is_bound)
     if signature.packs_keywords_into_hash and call.keywords:
         call = replace(call, positional=(*call.positional, "{}"), keywords=())

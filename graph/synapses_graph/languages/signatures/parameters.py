@@ -20,6 +20,7 @@ _BEFORE_PARAMETERS = (
     r"\??\s*(?:(?::[^=\n]+)?[=:]\s*(?:async\s*)?(?:function\s*\*?\s*\w*)?)?"
     r"\s*(?:<[^;{]*?>|\[[^\n]*?\])?\s*"
 )
+_BEFORE_KOTLIN_PARAMETERS = r"(?:<[^(){}]*>)?(?:(?:\s+(?:@[\w.]+(?:\([^()]*\))?|[a-z]+))*?\s+constructor)?\s*"
 _KEYWORD_ARGUMENT_LANGUAGES = frozenset({"python", "c#", "kotlin", "scala", "php"})
 _LANGUAGES_IGNORING_EXTRA_ARGUMENTS = frozenset({"javascript", "php", "lua"})
 _DYNAMICALLY_TYPED_LANGUAGES = frozenset({"python", "javascript", "ruby", "lua", "php"})
@@ -39,11 +40,14 @@ _SIGNATURE_PRESERVING_DECORATORS = re.compile(
 def signature_of(file: SyntaxFile, definition: DefinitionLike) -> Signature | None:
     """Return a definition's signature, or None if its header has no readable parameter list."""
     name, line = definition.name, definition.name_line
+    between = _BEFORE_KOTLIN_PARAMETERS if file.language == "kotlin" else _BEFORE_PARAMETERS
     unbracketed = (items for items in file.parenless_ruby_lists(name, line) if items.node_type.endswith("method"))
-    params = next(unbracketed, None) or next(file.lists_after_name(name, line, _BEFORE_PARAMETERS), None)
+    params = next(unbracketed, None) or next(file.lists_after_name(name, line, between), None)
     if params is None:
         return Signature() if file.language in ("ruby", "scala") and definition.signature.endswith(name) else None
     signature = _read_parameter_list(file, params)
+    if file.language == "kotlin" and params.text_before.endswith("."):  # Java passes an extension its receiver.
+        signature = replace(signature, parameters=(Parameter("this"), *signature.parameters), has_receiver=True)
     if file.language in _LANGUAGES_IGNORING_EXTRA_ARGUMENTS:
         signature = replace(signature, takes_more_positions=True)
     if file.language == "ruby" and not signature.takes_more_keywords:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from synapses_graph.languages.facts import (
+    CONSTRUCTOR,
     HAS_DEFAULT,
     IS_VARIADIC,
     NULL_TYPE,
@@ -31,17 +32,19 @@ from synapses_graph.resolve.values import (
 )
 
 # These are the costs of passing a value to a parameter. An ancestor type costs its position in the ancestry.
-_FARTHEST_ANCESTOR, _LITERAL, _TYPE_VARIABLE, _ROOT_TYPE = 20, 25, 35, 40
+_FARTHEST_ANCESTOR, _TYPE_VARIABLE, _ROOT_TYPE = 20, 35, 40
 MAYBE = 30  # One of the two types is external, so they may be related.
 UNKNOWN = 45
+_UNLIKELY = 60  # An external value has a type of the project only if its class is generated.
 MISMATCH = 10_000
 _MAX_TYPE_DEPTH = 3
-_WHOLE_NUMBERS = frozenset({"Long", "Short", "Byte"})  # An integer literal can have these types too.
+_WHOLE_NUMBERS = ("Integer", "Long", "Short", "Byte")  # An integer literal can have any of these types.
 
 
 class Arguments(Struct):
     labels: Sequence[str]  # Each is a parameter's name, a mark such as TRAILING_ARGUMENT, or empty.
     values: Sequence[ValueSet]
+    type_count: int = 0  # This many type arguments are written.
 
 
 class Match(Struct):
@@ -53,7 +56,7 @@ class Match(Struct):
 
     @property
     def is_receiver_uncertain(self) -> bool:
-        return self.function.entity.declaration.takes_receiver and self.costs[0] in (MAYBE, UNKNOWN)
+        return self.function.entity.declaration.takes_receiver and self.costs[0] in (MAYBE, UNKNOWN, _UNLIKELY)
 
 
 class Applicability:
@@ -66,9 +69,10 @@ class Applicability:
         """Return None if the arguments do not fit in number or by name. Types that do not fit cost MISMATCH."""
         entity = function.entity
         positions = parameter_positions(entity, arguments.labels)
-        if positions is None:
-            return None
         declaration, variadic = entity.declaration, variadic_position(entity)
+        is_generic = bool(declaration.type_parameters) or declaration.name == CONSTRUCTOR
+        if positions is None or (arguments.type_count and not is_generic):
+            return None
         given = {*positions, variadic}
         omitted = [p for p in range(declaration.takes_receiver, len(declaration.parameter_types)) if p not in given]
         if omitted and not self._have_defaults(entity, omitted):
@@ -125,7 +129,8 @@ class Applicability:
         if type(value) is TypeVariable:
             return self.cost(value.bound, (formal,), depth) if value.bound else UNKNOWN if depth else MISMATCH
         if type(value) is TypeOrInstance:
-            return UNKNOWN if value.type_level else self._instance_cost(value, formal, depth)
+            is_vague = value.type_level or value.is_builtin("Primitive")
+            return UNKNOWN if is_vague else self._instance_cost(value, formal, depth)
         if type(value) is ExternalValue:
             return self._external_cost(value, formal)
         if isinstance(value, CallableType | FunctionValue | Overloads):
@@ -143,10 +148,11 @@ class Applicability:
             return MAYBE if self._calls.as_callable(value) else MISMATCH
         if value.entity is not formal.entity and self._is_primitive(value) and self._is_primitive(formal):
             name = formal.entity.declaration.name
-            is_literal = value.is_builtin("Integer") and name in _WHOLE_NUMBERS and not depth
-            return 1 if name == "Primitive" else _LITERAL + (name != "Long") if is_literal else MISMATCH
+            if value.is_builtin("IntegerLiteral") and name in _WHOLE_NUMBERS:
+                return _WHOLE_NUMBERS.index(name)
+            return 3 if name == "Primitive" else MISMATCH
         for distance, ancestor in enumerate(ancestry.ancestors):
-            if ancestor.entity is formal.entity:
+            if ancestor.entity is formal.entity or _are_twins(ancestor.entity, formal.entity):
                 base = (
                     (self._classes.upcast(value, formal.entity) or value)
                     if distance and formal.type_arguments
@@ -169,11 +175,11 @@ class Applicability:
     def _external_cost(self, value: ExternalValue, formal: Value) -> int:
         if value.name in (NULL_TYPE, ""):
             is_own = type(formal) is TypeOrInstance and not formal.entity.is_library
-            return MISMATCH if is_own and not value.name and not value.inferred else UNKNOWN
+            return _UNLIKELY if is_own and not value.name else UNKNOWN
         if type(formal) is ExternalValue:
             return 0 if value.name == formal.name else MAYBE
         is_open = type(formal) is TypeOrInstance and formal.entity.is_library and not self._is_final(formal)
-        return UNKNOWN if value.inferred else MAYBE if is_open or type(formal) is CallableType else MISMATCH
+        return MAYBE if is_open or type(formal) is CallableType else MISMATCH
 
     def _function_cost(self, value: Value, formal: Value) -> int:
         expected = self._calls.as_callable(formal)
@@ -194,6 +200,11 @@ class Applicability:
 
     def _is_final(self, value: TypeOrInstance) -> bool:
         return value.is_builtin("String") or value.is_builtin("Array") or self._is_primitive(value)
+
+
+def _are_twins(one: DeclarationRef, other: DeclarationRef) -> bool:
+    """Recognize the declarations of one class for two platforms."""
+    return bool(one.declaration.full_names) and one.declaration.full_names == other.declaration.full_names
 
 
 def variadic_position(function: DeclarationRef) -> int:
@@ -243,7 +254,7 @@ def most_specific(matches: list[Match]) -> list[Match]:
         if rank(match) == rank(best):
             return True
         pairs = list(zip(match.costs, best.costs, match.formals, best.formals, strict=False))
-        is_open = any(cost == UNKNOWN and formal != other for cost, _, formal, other in pairs)
+        is_open = any(cost == UNKNOWN and lowest >= MAYBE and formal != other for cost, lowest, formal, other in pairs)
         return is_open and all(cost <= lowest or cost == UNKNOWN for cost, lowest, _, _ in pairs)
 
     return [

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import EXTENSION_PROPERTY_PREFIX, FOREIGN_SPECIFIER
+from synapses_graph.languages.facts import (
+    EXTENSION_PROPERTY_PREFIX,
+    FOREIGN_SPECIFIER,
+    MEMBER_SPECIFIER,
+    MULTIPLATFORM_SPECIFIER,
+    SINGLETON_SPECIFIER,
+)
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.modules import ModuleLookup
 from synapses_graph.resolve.outline_loader import LoadedFile
 from synapses_graph.resolve.packages import PackageLookup
-from synapses_graph.resolve.scoped.receivers import POSSIBLE_RECEIVER, Receivers
+from synapses_graph.resolve.scoped.receivers import POSSIBLE_RECEIVER, UNKNOWN_RECEIVER, Receivers
 from synapses_graph.resolve.values import (
     OPAQUE,
     ExternalValue,
@@ -23,6 +29,7 @@ from synapses_graph.resolve.values import (
     Value,
     ValueSet,
     Variable,
+    function_values,
 )
 
 
@@ -42,6 +49,7 @@ class Group(Struct):
 
     values: ValueSet
     is_imported: bool = False
+    is_opaque: bool = False  # It stands for the members of an implicit receiver that has an unknown or external type.
 
 
 class Candidates:
@@ -64,18 +72,33 @@ class Candidates:
         for entry in use.scope:
             if type(entry) is Namespace:
                 break
-            yield Group(self._members_of(use, entry))
+            is_opaque = type(entry) is ExternalValue or entry is UNKNOWN_RECEIVER
+            yield Group(self._members_of(use, entry) + self._stubbed_members(use, entry), is_opaque=is_opaque)
             if not entry.type_level:
                 extensions = self._extensions(use) if extensions is None else extensions
                 yield from _applied_to(extensions, entry)
-        yield Group(tuple([v for owner, name in use.imports for v in self._members_of(use, owner, name)]), True)
+        yield Group(tuple([v for owner, name in use.imports for v in self._imported(use, owner, name)]), True)
         packages = [entry for entry in use.scope if type(entry) is Namespace]
         for nearest in (packages[:1], packages[1:]):
             yield Group(tuple([value for package in nearest for value in self._published(use, package)]))
         yield Group(tuple([v for key in _keys(use) for v in self._in_library(use, key) if not _is_extension(v)]))
 
+    def _imported(self, use: ScopedName, owner: Value, name: str) -> ValueSet:
+        values = self._members_of(use, owner, name)
+        if type(owner) is TypeOrInstance and (singleton := self._receivers.as_object(owner)) is not owner:
+            values = values or self._members_of(use, singleton, name)
+        is_external = self._is_external_import(use, owner, name)
+        return values if is_external else tuple([v for v in values if type(v) not in (ExternalValue, UnknownValue)])
+
+    def _is_external_import(self, use: ScopedName, owner: Value, name: str) -> bool:
+        if type(owner) is not Namespace:
+            return type(owner) is ExternalValue
+        keys = (name, f"{name}()", EXTENSION_PROPERTY_PREFIX + name)
+        return not any(self._packages.member(use.file, owner.module.package or "", key) for key in keys)
+
     def _on_receiver(self, use: ScopedName, receiver: Value) -> Iterator[Group]:
-        yield Group(self._members_of(use, receiver))
+        receiver = self._for_platform(use, receiver)
+        yield Group(self._members_of(use, receiver) + self._stubbed_members(use, receiver))
         if receiver.type_level:
             if (instance := self._receivers.as_object(receiver)).type_level:
                 return
@@ -84,6 +107,22 @@ class Candidates:
                 yield Group(self._members_of(use, receiver))
         if type(receiver) is not Namespace:
             yield from _applied_to(self._extensions(use), receiver)
+
+    def _for_platform(self, use: ScopedName, receiver: Value) -> Value:
+        """Shared code gives a value the shared declaration of its class. A platform's code sees its own."""
+        if type(receiver) is TypeOrInstance and MULTIPLATFORM_SPECIFIER in receiver.entity.declaration.specifiers:
+            package, _, name = receiver.entity.declaration.full_names[0].rpartition(".")
+            for own in self._packages.member(use.file, package, name):
+                if type(own) is TypeOrInstance:
+                    return replace(receiver, entity=own.entity)
+        return receiver
+
+    def _stubbed_members(self, use: ScopedName, receiver: Value) -> ValueSet:
+        if not use.is_call or type(receiver) is not TypeOrInstance or not receiver.entity.is_library:
+            return ()
+        functions = function_values(self._in_library(use, f"{use.name}()"))
+        entities = [f.entity for f in functions if MEMBER_SPECIFIER in f.entity.declaration.specifiers]
+        return tuple([FunctionValue(entity, receiver) for entity in entities])
 
     def _members_of(self, use: ScopedName, owner: Value, name: str = "") -> ValueSet:
         if type(owner) is UnknownValue:
@@ -98,7 +137,7 @@ class Candidates:
                 elif type(value) is not ExternalValue or key == name:
                     found.append(value)
         is_static_scope = owner.type_level and use.receiver is None and not use.imports
-        visible = [v for v in found if _is_visible(v, use.file) and not _is_extension(v)]
+        visible = [v for v in found if is_visible(v, use.file) and not _is_extension(v)]
         if is_static_scope:
             visible = [value for value in visible if type(value) is not UnknownValue]
         if owner.type_level and type(owner) is TypeOrInstance:
@@ -114,7 +153,7 @@ class Candidates:
         getters = [f"{name}()" if is_flag else f"get{capitalized}()"]
         for key in [f"set{capitalized}()", *getters] if use.is_assigned else getters:
             for method in _flattened(self._members.lookup_declared(owner, key, use.file)):
-                if type(method) is not FunctionValue or not _is_visible(method, use.file):
+                if type(method) is not FunctionValue or not is_visible(method, use.file):
                     continue
                 entity = method.entity
                 if len(entity.declaration.parameter_types) == (key[0] == "s") and not self._has_property(use, owner):
@@ -131,7 +170,7 @@ class Candidates:
 
     def _in_package(self, use: ScopedName, package: Namespace, key: str) -> list[Value]:
         values = self._packages.member(use.file, package.module.package or "", key)
-        return [value for value in _flattened(values) if _is_visible(value, use.file)] if values else []
+        return [value for value in _flattened(values) if is_visible(value, use.file)] if values else []
 
     def _in_library(self, use: ScopedName, key: str) -> list[Value]:
         values = self._modules.lookup_free_name(use.file, key)
@@ -147,15 +186,19 @@ class Candidates:
                 packages.append(Group(tuple(self._in_package(use, entry, key))))
             elif not entry.type_level and type(entry) not in (UnknownValue, ExternalValue):
                 groups.append(Group(tuple(_flattened(self._members.lookup_declared(entry, key, use.file)))))
-        imported = [self._members.lookup_declared(o, _extension_key(use, name), use.file) for o, name in use.imports]
-        groups += [Group(tuple([v for values in imported for v in _flattened(values)]), True), *packages]
+        imported: list[Value] = []
+        for owner, name in use.imports:
+            values = _flattened(self._members.lookup_declared(owner, _extension_key(use, name), use.file))
+            is_external = self._is_external_import(use, owner, name)
+            imported += [value for value in values if is_external or type(value) is FunctionValue]
+        groups += [Group(tuple(imported), True), *packages]
         groups.append(Group(tuple(self._in_library(use, key))))
         kept = []
         for group in groups:
             if values := [
                 v for v in group.values if _is_extension(v) or (group.is_imported and type(v) is ExternalValue)
             ]:
-                kept.append(Group(tuple([v for v in values if _is_visible(v, use.file)]), group.is_imported))
+                kept.append(Group(tuple([v for v in values if is_visible(v, use.file)]), group.is_imported))
         return kept
 
 
@@ -196,11 +239,11 @@ def _needs_instance(value: Value) -> bool:
     if not isinstance(value, Member) or not value.entity.file.language.has_scoped_names:
         return False
     entity = value.entity
-    is_of_object = value.declaring_class is None or bool(entity.parent.declaration.specifiers)
+    is_of_object = value.declaring_class is None or SINGLETON_SPECIFIER in entity.parent.declaration.specifiers
     return not is_of_object and (type(value) is FunctionValue or entity.declaration.is_property)
 
 
-def _is_visible(value: Value, file: LoadedFile) -> bool:
+def is_visible(value: Value, file: LoadedFile) -> bool:
     if not isinstance(value, Member):
         return True
     declaration = value.entity.declaration

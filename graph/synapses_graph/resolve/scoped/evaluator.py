@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 _ROOT_PACKAGE = Module((), package="")
 _CONTENT_MEMBERS = frozenset({"value", "get", "getValue"})  # They give what an external `LiveData<Cart>` holds.
 
+_OBSERVERS = frozenset({"observe", "observeForever", "subscribe", "collect", "ifPresent"})  # They pass it to a lambda.
+
 
 class _ArgumentValues(Sequence[ValueSet]):
     def __init__(self, rows: "Evaluator", operands: "OperandRows", receivers: Receivers) -> None:
@@ -58,7 +60,7 @@ class ScopedEvaluator:
         self._candidates = Candidates(resolver.modules, resolver.packages, resolver.members, receivers)
         self._applicability = Applicability(resolver.classes, resolver.members, resolver.calls)
         self._choice = Choice(resolver.classes, resolver.members, receivers, self._candidates, self._applicability)
-        self._inference = Inference(resolver.members, resolver.calls)
+        self._inference = Inference(resolver.classes, resolver.members, resolver.calls)
 
     def scope(self, rows: "Evaluator", is_lambda: bool, operands: "OperandRows") -> ValueSet:
         values, outer = rows.evaluate(operands[0]), rows.referents(operands[1])
@@ -118,12 +120,12 @@ class ScopedEvaluator:
                 if is_package or use.name[:1].isupper():
                     return found
             return () if UNKNOWN_RECEIVER in use.scope else OPAQUE
-        if type(receiver) is ExternalValue and receiver.first_type_argument and use.name in _CONTENT_MEMBERS:
-            content = as_inferred(receiver.first_type_argument)
-            return (CallableType(content),) if use.is_call else content
-        if type(receiver) is UnknownValue or (
-            type(receiver) is ExternalValue and not receiver.name and receiver.inferred
-        ):
+        if type(receiver) is ExternalValue and (content := as_inferred(receiver.first_type_argument)):
+            if use.name in _CONTENT_MEMBERS:
+                return (CallableType(content),) if use.is_call else content
+            if use.name in _OBSERVERS:
+                return (CallableType((), ((CallableType((), (content,)),),)),)
+        if type(receiver) is UnknownValue:
             return ()
         return UNKNOWN_EXTERNAL if is_fully_external((receiver,)) else values
 
@@ -134,6 +136,7 @@ class ScopedEvaluator:
     def callee(self, rows: "Evaluator", name: str, form: int, operands: "OperandRows") -> ValueSet:
         use, arguments = self._use(rows, name.removesuffix("()"), form, operands), self._arguments(rows, operands[5:])
         use.is_call, use.local = True, rows.referents(operands[3])
+        arguments.type_count = len(rows.rows[operands[4]][3])
         if form & Use.AS_VALUE:
             return self._referenced(use, self._callable(rows.evaluate(operands[5])))
         if form & Use.UNNAMED:

@@ -1,13 +1,24 @@
 """Work out which single type a receiver has, and which objects are implicit receivers inside a class."""
 
+import re
+
 from msgspec.structs import replace
 
 from synapses_graph.languages.facts import COMPANION, NULL_TYPE, SINGLETON_SPECIFIER
 from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.memo import ResolverCache
 from synapses_graph.resolve.outline_loader import DeclarationRef
-from synapses_graph.resolve.values import ExternalValue, TypeOrInstance, TypeVariable, UnknownValue, Value, ValueSet
+from synapses_graph.resolve.values import (
+    UNKNOWN_EXTERNAL,
+    ExternalValue,
+    TypeOrInstance,
+    TypeVariable,
+    UnknownValue,
+    Value,
+    ValueSet,
+)
 
+_TOP_LEVEL_TYPE = re.compile(r"(?:[a-z]\w*\.)*[A-Z]+[a-z]\w*")
 UNKNOWN_RECEIVER = UnknownValue()
 POSSIBLE_RECEIVER = UnknownValue(inferred=True)  # A lambda that an external function takes may have a receiver.
 
@@ -36,9 +47,10 @@ class Receivers:
         """The name of a type, used as a value, means the singleton or the type's companion."""
         if type(value) is TypeOrInstance and value.type_level:
             return self._object_of(value.entity) or value
-        return (
-            replace(value, type_level=0, inferred=True) if type(value) is ExternalValue and value.type_level else value
-        )
+        if type(value) is not ExternalValue or not value.type_level:
+            return value
+        # `Modifier` may be an object of that type, but nothing says the types of `Color.Red` and `R.id.title`.
+        return replace(value, type_level=0) if _TOP_LEVEL_TYPE.fullmatch(value.access_path) else UNKNOWN_EXTERNAL[0]
 
     def _object_of(self, entity: DeclarationRef) -> TypeOrInstance | None:
         if SINGLETON_SPECIFIER in entity.declaration.specifiers:
