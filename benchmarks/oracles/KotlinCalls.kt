@@ -3,6 +3,8 @@
 
 @file:OptIn(ExperimentalCompilerApi::class, SymbolInternals::class)
 
+import com.intellij.psi.PsiElement
+import com.intellij.psi.PsiNameIdentifierOwner
 import java.io.File
 import org.jetbrains.kotlin.KtRealSourceElementKind
 import org.jetbrains.kotlin.KtSourceElement
@@ -30,8 +32,7 @@ import org.jetbrains.kotlin.fir.symbols.impl.FirCallableSymbol
 import org.jetbrains.kotlin.fir.symbols.impl.FirConstructorSymbol
 import org.jetbrains.kotlin.fir.unwrapFakeOverridesOrDelegated
 import org.jetbrains.kotlin.psi
-import com.intellij.psi.PsiElement
-import com.intellij.psi.PsiNameIdentifierOwner
+import org.jetbrains.kotlin.psi.KtModifierListOwner
 import org.jetbrains.kotlin.psi.KtOperationReferenceExpression
 import org.jetbrains.kotlin.psi.KtSecondaryConstructor
 
@@ -81,7 +82,7 @@ object CallRecorder : FirFunctionCallChecker(MppCheckerKind.Common) {
         val isOwnSymbol = written is KtSecondaryConstructor || written?.language?.id == "JAVA"
         val element = if (constructs && !(isOwnSymbol && symbol is FirConstructorSymbol)) definition(type?.source) else written
         return when {
-            element != null -> "[{${place(element)}}]"
+            element != null -> places(element).joinToString(",", "[", "]") { "{${place(it)}}" }
             isInvoke -> "\"local\""
             else -> "\"external\""
         }
@@ -91,12 +92,18 @@ object CallRecorder : FirFunctionCallChecker(MppCheckerKind.Common) {
     private fun definition(source: KtSourceElement?): PsiElement? =
         source?.takeIf { it.kind == KtRealSourceElementKind }?.psi?.takeIf { pathOf(it).startsWith(root) && !pathOf(it).endsWith(".class") }
 
-    private fun pathOf(element: PsiElement) = element.containingFile.virtualFile.path
+    /** A long annotation, such as a query, may put a definition's first line far above its name. */
+    private fun places(element: PsiElement): List<PsiElement> {
+        val name = (element as? KtSecondaryConstructor)?.getConstructorKeyword() ?: (element as? PsiNameIdentifierOwner)?.nameIdentifier
+        val modifiers = (element as? KtModifierListOwner)?.modifierList
+        return listOfNotNull(name ?: element, modifiers).distinctBy(::place)
+    }
+
+    private fun pathOf(element: PsiElement): String = element.containingFile.virtualFile.path
 
     private fun place(element: PsiElement): String {
-        val name = (element as? KtSecondaryConstructor)?.getConstructorKeyword() ?: (element as? PsiNameIdentifierOwner)?.nameIdentifier
         val text = element.containingFile.text
-        val line = (0 until (name ?: element).textRange.startOffset).count { text[it] == '\n' } + 1
+        val line = (0 until element.textRange.startOffset).count { text[it] == '\n' } + 1
         return "\"path\":\"${pathOf(element).removePrefix(root)}\",\"line\":$line"
     }
 }

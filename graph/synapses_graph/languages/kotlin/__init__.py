@@ -35,6 +35,9 @@ class Kotlin(Language):
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)
 
+    def is_called_implicitly(self, name: str) -> bool:
+        return name in ("equals", "hashCode", "toString")
+
     def proximity(self, path: str, defining_path: str) -> int:
         """Within a module, a platform sees its own `actual` declaration, or else the shared `expect` one."""
         own, other = platform_of(path), platform_of(defining_path)

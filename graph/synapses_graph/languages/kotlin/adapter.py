@@ -1,5 +1,6 @@
 """Extract facts from Kotlin: its packages, imports and classes. The base classes read members and expressions."""
 
+from collections.abc import Iterable
 from functools import partial, reduce
 
 from tree_sitter import Node, Tree
@@ -17,10 +18,11 @@ from synapses_graph.languages.grammar import Captures, child, children_of_type, 
 from synapses_graph.languages.kotlin.members import KotlinMembers
 from synapses_graph.languages.kotlin.names import Receiver
 from synapses_graph.languages.kotlin.new_syntax import disambiguated, simplified
+from synapses_graph.languages.kotlin.specs import titled_test
 from synapses_graph.languages.kotlin.types import TYPE_NODES, first_child, name_of, node_after
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import ScopeKind
-from synapses_graph.model import SymbolKind
+from synapses_graph.model import EdgeKind, SymbolKind
 
 
 class KotlinExtractor(KotlinMembers):
@@ -29,12 +31,33 @@ class KotlinExtractor(KotlinMembers):
         self.is_library_stub = self.is_library_stub or path.endswith(".stub.kt")
         self.packages[self.scope] = ""
         self._wildcards: list[int] = []
+        self._annotations_by_root: dict[int, bytes] = {}  # A file with syntax errors is parsed several times.
+        self._detached_ids: set[int] = set()
 
     def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source := disambiguated(source))
-        if not tree.root_node.has_error or (simpler := simplified(source)) == source:
-            return tree
-        return min(super().parse(simpler), tree, key=lambda parsed: count_error_bytes(parsed.root_node))
+        source, annotations = disambiguated(source)
+        tree = super().parse(source)
+        if tree.root_node.has_error and (simpler := simplified(source)) != source:
+            tree = min(super().parse(simpler), tree, key=lambda parsed: count_error_bytes(parsed.root_node))
+        self._annotations_by_root[tree.root_node.id] = annotations
+        return tree
+
+    def _query_matches(self, root: Node) -> Iterable[tuple[int, Captures]]:
+        """Add the matches in the annotations that `new_syntax` took out of the file."""
+        if not (annotations := self._annotations_by_root.get(root.id)):
+            return super()._query_matches(root)
+        groups = self.parse_fragment(annotations)
+        for group in subnodes(child(groups, 0)):
+            nodes = self.detached_annotations[group.end_byte - 1] = []
+            while group.type == "annotated_expression" and group.named_child_count > 1:
+                nodes.append(group.named_children[0])
+                group = group.named_children[-1]
+            self._detached_ids.update(node.id for node in nodes)
+        return [*super()._query_matches(root), *super()._query_matches(groups)]
+
+    def on_annotation(self, node: Node, captures: Captures) -> None:
+        if node.id in self._detached_ids:
+            self.on_attribute(node, captures)
 
     def on_package(self, node: Node, _: Captures) -> None:
         self.claim_all(node)
@@ -62,6 +85,18 @@ class KotlinExtractor(KotlinMembers):
         self.bind_name(alias, lambda: imported)
         functions = [self.table.member(container, key) for key in (f"{name}()", EXTENSION_PROPERTY_PREFIX + name)]
         self.add_import(node, self.table.either([imported, *functions]))
+        if not name[:1].isupper():  # As for Java's static imports, a rename must change this line too.
+            owner = self.table.value_of(container)
+            members = [self.table.member(owner, self.table.rows[row][1]) for row in (imported, *functions)]
+            self.use(EdgeKind.REFERENCES, child(node, 0) or node, partial(self.table.either, members))
+
+    def on_call(self, node: Node, captures: Captures) -> None:
+        call = self.read_call(node)
+        if self.drafts[0].definition.is_test and call.node == node and (test := titled_test(call)):
+            kind, title, name = test
+            self.enter(ScopeKind.BLOCK, node, draft := self.define_symbol(kind, node, title, name))
+            draft.scope, draft.declaration.name = None, ""  # Editing a test then leaves the outline unchanged.
+        super().on_call(node, captures)
 
     def on_alias(self, node: Node, _: Captures) -> None:
         if name := first_child(node, "identifier"):
@@ -79,6 +114,7 @@ class KotlinExtractor(KotlinMembers):
         if node.type == "companion_object":
             self.companions.add(draft.ordinal)
             self.bind_name(COMPANION, symbol)
+            self.add_to_search_path(symbol)
         self.apply_modifiers(draft, name, modifiers)
         self._open_class(draft, node, is_nested=self.scope.kind is ScopeKind.CLASS and "inner" not in modifiers)
         if node.type != "class_declaration":
@@ -117,7 +153,9 @@ class KotlinExtractor(KotlinMembers):
         parameters = self.parameters(header)
         constructor = self.define_hidden(SymbolKind.METHOD, CONSTRUCTOR)
         constructor.declaration.stands_for = owner.ordinal
-        constructor.declaration.has_internal_linkage = "private" in self.modifiers(header)
+        # `new_syntax` may have blanked the modifiers.
+        written = self.source[self.name_start_bytes[owner.ordinal] : header.end_byte].partition(b"constructor")
+        constructor.declaration.has_internal_linkage = bool(written[1]) and b"private" in written[0]
         self.set_parameters(constructor, parameters)
         self.declare(constructor)
         if is_data:

@@ -1,5 +1,6 @@
 """Lower Kotlin's calls and lambdas, and work out which type is expected of a lambda."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -22,6 +23,8 @@ CALL_NODES = (
 )
 _ARGUMENT_HOLDERS = ("value_argument", "value_arguments", "annotated_lambda")
 _TRANSPARENT = ("parenthesized_expression", "labeled_expression", "annotated_expression", "if_expression")
+_ARITHMETIC = frozenset({"number_literal", "unary_expression", "binary_expression", "parenthesized_expression"})
+_INTEGER_LITERALS = re.compile(rb"(?:[-+*/%() ]|\b(?:0[xb][0-9a-fA-F_]+|[\d_]+)\b)+")
 _MAX_ENCLOSING_CALLS = 2
 _UNKNOWN_TYPE = "?"
 
@@ -147,6 +150,8 @@ class KotlinCalls(KotlinNames):
                 row = self.table.function(UNKNOWN, *[UNKNOWN] * self.arity(node))
             elif not with_results and is_callable_reference(node):
                 row = self.any_function(UNKNOWN)
+            elif node.type in _ARITHMETIC and _INTEGER_LITERALS.fullmatch(node.text or b""):
+                row = self.table.builtin_instance("IntegerLiteral")
             else:
                 row = self.lower(node) if with_calls or node.type in ("identifier", "string_literal") else UNKNOWN
             rows.append(self.table.add(Op.LABELLED, label, 0, (row,)) if label else row)

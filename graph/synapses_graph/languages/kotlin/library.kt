@@ -50,7 +50,7 @@ fun <T, R> T.use(block: (T) -> R): R
 fun <T> T.takeIf(test: (T) -> Boolean): T
 fun <T> T.takeUnless(test: (T) -> Boolean): T
 fun <A, B> A.to(other: B): Pair<A, B>
-fun Any.toString(): String
+external fun Any.toString(): String
 fun Any.hashCode(): Int
 fun Any.equals(other: Any): Boolean
 val <T> T.javaClass: Class<T>
@@ -58,7 +58,7 @@ fun <R> run(block: () -> R): R
 fun <T, R> with(receiver: T, block: T.() -> R): R
 fun repeat(times: Int, block: (Int) -> Unit)
 fun <R> synchronized(lock: Any, block: () -> R): R
-fun <R> Any.withLock(block: () -> R): R
+fun <R> Lock.withLock(block: () -> R): R
 fun <T> requireNotNull(value: T, message: () -> Any = _): T
 fun <T> checkNotNull(value: T, message: () -> Any = _): T
 fun <T> assertNotNull(value: T, message: Any = _): T
@@ -94,21 +94,30 @@ val Enum.ordinal: Int
 fun <T> Optional<T>.getOrNull(): T
 
 // Numbers and text.
-fun <T : Primitive> T.plus(other: Any): T
-fun <T : Primitive> T.minus(other: Any): T
-fun <T : Primitive> T.times(other: Any): T
-fun <T : Primitive> T.div(other: Any): T
-fun <T : Primitive> T.rem(other: Any): T
-fun Int.plus(other: Long): Long
-fun Int.minus(other: Long): Long
-fun Int.times(other: Long): Long
-fun Char.minus(other: Char): Int
-fun <T : Primitive> T.and(other: Primitive): T
-fun <T : Primitive> T.or(other: Primitive): T
-fun <T : Primitive> T.xor(other: Primitive): T
-fun <T : Primitive> T.shl(other: Primitive): T
-fun <T : Primitive> T.shr(other: Primitive): T
-fun <T : Primitive> T.ushr(other: Primitive): T
+// `external` marks a member, which is nearer than the project's extensions.
+class IntegerLiteral : Int
+external fun <T : Primitive> T.plus(other: Primitive): T
+external fun Int.plus(other: Long): Long
+external fun <T : Primitive> T.minus(other: Primitive): T
+external fun Int.minus(other: Long): Long
+external fun <T : Primitive> T.times(other: Primitive): T
+external fun Int.times(other: Long): Long
+external fun <T : Primitive> T.div(other: Primitive): T
+external fun <T : Primitive> T.rem(other: Primitive): T
+external fun Char.minus(other: Char): Int
+external fun Int.times(other: Float): Float
+external fun Int.and(other: Int): Int
+external fun Long.and(other: Long): Long
+external fun Int.or(other: Int): Int
+external fun Long.or(other: Long): Long
+external fun Int.xor(other: Int): Int
+external fun Long.xor(other: Long): Long
+external fun Int.shl(bits: Int): Int
+external fun Long.shl(bits: Int): Long
+external fun Int.shr(bits: Int): Int
+external fun Long.shr(bits: Int): Long
+external fun Int.ushr(bits: Int): Int
+external fun Long.ushr(bits: Int): Long
 fun <T : Primitive> T.coerceAtLeast(other: Primitive): T
 fun <T : Primitive> T.coerceAtMost(other: Primitive): T
 fun Any.toInt(radix: Int = _): Int
@@ -118,7 +127,7 @@ fun Any.toByte(radix: Int = _): Byte
 fun Any.toChar(radix: Int = _): Char
 fun Any.toFloat(radix: Int = _): Float
 fun Any.toDouble(radix: Int = _): Double
-fun Int.rangeTo(last: Int): IntRange
+external fun Int.rangeTo(last: Int): IntRange
 fun Int.rangeUntil(end: Int): IntRange
 fun Int.until(end: Int): IntRange
 fun Int.downTo(last: Int): IntRange
@@ -126,7 +135,7 @@ fun IntRange.step(step: Int): IntRange
 val Char.code: Int
 val CharSequence.length: Int
 val CharSequence.indices: IntRange
-fun CharSequence.get(index: Int): Char
+external fun CharSequence.get(index: Int): Char
 fun CharSequence.iterator(): Iterator<Char>
 fun CharSequence.split(vararg separators: Any, limit: Int = _): List<String>
 fun CharSequence.lines(): List<String>
@@ -138,7 +147,7 @@ fun CharSequence.any(test: (Char) -> Boolean): Boolean
 fun CharSequence.all(test: (Char) -> Boolean): Boolean
 fun String.toByteArray(charset: Any = _): ByteArray
 fun buildString(capacity: Int = _, block: StringBuilder.() -> Unit): String
-fun String.plus(vararg any: Any): String
+external fun String.plus(vararg any: Any): String
 fun String.orEmpty(vararg any: Any): String
 fun String.format(vararg any: Any): String
 fun String.substring(vararg any: Any): String
@@ -170,21 +179,21 @@ fun <T> List(size: Int, element: (Int) -> T): List<T>
 fun <T> MutableList(size: Int, element: (Int) -> T): List<T>
 fun <T> listOf(vararg elements: T): List<T>
 fun <T> mutableListOf(vararg elements: T): List<T>
-fun <T> arrayListOf(vararg elements: T): List<T>
+fun <T> arrayListOf(vararg elements: T): ArrayList<T>
 fun <T> listOfNotNull(vararg elements: T): List<T>
 fun <T> emptyList(vararg elements: T): List<T>
 fun <T> setOf(vararg elements: T): Set<T>
 fun <T> mutableSetOf(vararg elements: T): Set<T>
-fun <T> hashSetOf(vararg elements: T): Set<T>
-fun <T> linkedSetOf(vararg elements: T): Set<T>
+fun <T> hashSetOf(vararg elements: T): HashSet<T>
+fun <T> linkedSetOf(vararg elements: T): LinkedHashSet<T>
 fun <T> emptySet(vararg elements: T): Set<T>
 fun <T> arrayOf(vararg elements: T): Array<T>
 fun <T> emptyArray(vararg elements: T): Array<T>
 fun <T> sequenceOf(vararg elements: T): Sequence<T>
 fun <K, V> mapOf(vararg pairs: Pair<K, V>): Map<K, V>
 fun <K, V> mutableMapOf(vararg pairs: Pair<K, V>): Map<K, V>
-fun <K, V> hashMapOf(vararg pairs: Pair<K, V>): Map<K, V>
-fun <K, V> linkedMapOf(vararg pairs: Pair<K, V>): Map<K, V>
+fun <K, V> hashMapOf(vararg pairs: Pair<K, V>): HashMap<K, V>
+fun <K, V> linkedMapOf(vararg pairs: Pair<K, V>): LinkedHashMap<K, V>
 fun <K, V> emptyMap(vararg pairs: Pair<K, V>): Map<K, V>
 fun <T> arrayOfNulls(size: Int): Array<T>
 fun byteArrayOf(vararg elements: Any): ByteArray
@@ -332,7 +341,7 @@ fun <T, R> Sequence<T>.flatMap(block: (T) -> Iterable<R>): Sequence<R>
 
 val Array<*>.size: Int
 val Array<*>.indices: IntRange
-fun <T> Array<T>.get(index: Int): T
+external fun <T> Array<T>.get(index: Int): T
 fun <T> Array<T>.getOrNull(index: Int): T
 fun <T> Array<T>.first(test: (T) -> Any = _): T
 fun <T> Array<T>.firstOrNull(test: (T) -> Any = _): T

@@ -10,8 +10,11 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import (
     CONSTRUCTOR,
     EXTENSION_PROPERTY_PREFIX,
+    FOREIGN_SPECIFIER,
     HAS_DEFAULT,
     IS_VARIADIC,
+    MEMBER_SPECIFIER,
+    MULTIPLATFORM_SPECIFIER,
     OVERRIDE_SPECIFIER,
     Op,
     package_key,
@@ -22,7 +25,7 @@ from synapses_graph.languages.kotlin.java_view import JavaView
 from synapses_graph.languages.kotlin.names import Receiver
 from synapses_graph.languages.kotlin.types import TYPE_NODES, extended_type, first_child, java_spelling, name_of
 from synapses_graph.languages.scopes import NameBinding, Scope, ScopeKind
-from synapses_graph.model import EdgeKind, SymbolKind
+from synapses_graph.model import CLASS_KINDS, EdgeKind, SymbolKind
 
 _CONTEXT_PARAMETERS = "@ontext"  # This is what `new_syntax` makes of `context(...)`.
 
@@ -49,7 +52,8 @@ class KotlinMembers(JavaView):
         draft = self.define_symbol(SymbolKind.METHOD, node, keyword)
         draft.definition.is_constructor = True
         self.declare(draft, CONSTRUCTOR)
-        self._enter_callable(draft, node, self.modifiers(node))
+        self._enter_callable(draft, node, modifiers := self.modifiers(node))
+        self.apply_modifiers(draft, keyword, modifiers)
 
     def _enter_callable(self, draft: DefinitionDraft, node: Node, modifiers: dict[str, Node]) -> None:
         is_member = self.scope.kind is ScopeKind.CLASS
@@ -90,6 +94,10 @@ class KotlinMembers(JavaView):
     def apply_modifiers(self, draft: DefinitionDraft, name: Node, modifiers: dict[str, Node]) -> None:
         declaration, definition = draft.declaration, draft.definition
         declaration.has_internal_linkage = "private" in modifiers
+        if "@Deprecated" in modifiers and b"HIDDEN" in (modifiers["@Deprecated"].text or b""):
+            declaration.specifiers += (FOREIGN_SPECIFIER,)
+        if "external" in modifiers and self.is_library_stub:
+            declaration.specifiers += (MEMBER_SPECIFIER,)
         if "override" in modifiers:
             declaration.specifiers += (OVERRIDE_SPECIFIER,)
         is_expected = "expect" in modifiers or draft.declaration.parent in self.expected_classes
@@ -97,6 +105,9 @@ class KotlinMembers(JavaView):
             return
         # Java cannot say which platform it is for, and finds the JVM's declaration first.
         declaration.is_conditionally_compiled = platform_of(self.path) != "jvm"
+        if not declaration.parent and definition.kind in CLASS_KINDS:
+            declaration.specifiers += (MULTIPLATFORM_SPECIFIER,)
+            declaration.full_names = (f"{self.packages[self.file_scope]}.{definition.name}",)
         package = f"expect {self.packages[self.file_scope]}"
         key = f"{definition.qualified_name}{draft.written_parameters or ''}"
         if is_expected:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import NULL_TYPE, Op, Use
-from synapses_graph.languages.grammar import Captures, child, text_of
+from synapses_graph.languages.grammar import Captures, child
 from synapses_graph.languages.kotlin.smart_casts import narrowing
 from synapses_graph.languages.kotlin.types import KotlinTypes, first_child, name_of
 from synapses_graph.languages.language import Language
@@ -99,7 +99,10 @@ class KotlinNames(KotlinTypes):
         subject, tested, spans = narrowing(test)
         if subject is not None and spans:
             value = self.lazy_value(partial(self.instance, tested))
-            self._narrowings.setdefault(text_of(subject).replace("?.", "."), []).extend((*s, value) for s in spans)
+            self._narrowings.setdefault(self._written(subject), []).extend((*s, value) for s in spans)
+
+    def _written(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="ignore").replace("?.", ".").replace("!!", "")
 
     def narrowed(self, written: str, position: int, row: int) -> int:
         for start, end, value in self._narrowings.get(written, ()):
@@ -124,7 +127,7 @@ class KotlinNames(KotlinTypes):
 
     def member_value(self, node: Node) -> int:
         row = self.property_of(node)
-        return self.narrowed(text_of(node).replace("?.", "."), node.start_byte, row) if self._narrowings else row
+        return self.narrowed(self._written(node), node.start_byte, row) if self._narrowings else row
 
     def _labelled_scope(self, node: Node) -> Scope | None:
         label = first_child(node, "identifier")
@@ -143,7 +146,7 @@ class KotlinNames(KotlinTypes):
             row = self.bound_expr(receiver)
         else:
             row = self.table.add(Op.SCOPED_NAME, "", 0, (self._scope_row(scope),))
-        return self.narrowed(text_of(node), node.start_byte, row)
+        return self.narrowed(self._written(node), node.start_byte, row)
 
     def lower_super_expression(self, node: Node) -> int:
         if base := first_child(node, "user_type"):

@@ -24,6 +24,8 @@ _CONSTRUCTOR_ON_NEXT_LINE = re.compile(
     rb"(\s*\n(?:\s*(?:@[\w.:]+(?:\([^()]*\))?|private|internal|protected|public|actual))*\s*constructor\s*\()"
 )
 _ANNOTATED_FUNCTION_TYPE = re.compile(rb"@[A-Z]\w*(?= \()")
+_BRACKETS = rb"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
+_ANNOTATIONS = re.compile(rb"(?:@(?!file:)[\w.:]++(?:%b)?+\s+)+(?=[a-z]{2})" % _BRACKETS)
 _SOFT_KEYWORDS = (
     "abstract|actual|annotation|companion|const|crossinline|data|enum|expect|external|final|get|infix|init|inline|"
     "inner|internal|lateinit|noinline|open|operator|override|private|protected|public|sealed|set|suspend|tailrec|"
@@ -36,7 +38,7 @@ _KEYWORD_AS_NAME = re.compile(
     % ((_SOFT_KEYWORDS.encode(),) * 2)
 )
 _NAME_LIKE_OPERATOR = re.compile(rb"[^\s,(]\s*\n[ \t]*([ \t])i[ns][\d_]")
-_ANNOTATED_ACCESSOR = re.compile(rb"(?m)^[ \t]*(?:@\w+ )+(?=[gs]et\()")
+_ACCESSOR = re.compile(rb"(?:private |internal |protected )?[gs]et\b")
 _SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?\]>!]) (?=\})')
 
 
@@ -49,8 +51,11 @@ def _masked(source: bytes) -> bytes:
     return _STRINGS_AND_COMMENTS.sub(mask, source)
 
 
-def disambiguated(source: bytes) -> bytes:
-    """Rewrite the forms that would get a wrong tree without an error, and those that are newer than the grammar."""
+def disambiguated(source: bytes) -> tuple[bytes, bytes]:
+    """Rewrite the forms that would get a wrong tree without an error, and those that are newer than the grammar.
+
+    Return the source, and the annotations that were taken out of it.
+    """
     code, result = _masked(source), bytearray(source)
     # `get<Cart>(id)` and `mock<Cart> { }` would be comparisons. They become `get[Cart](id)`.
     for match in _TYPE_ARGUMENTS.finditer(code):
@@ -77,7 +82,24 @@ def disambiguated(source: bytes) -> bytes:
         result[slice(*match.span())] = blank_out(match[0])
     for match in _TYPED_DESTRUCTURING.finditer(code) if b"): " in code else ():
         result[slice(*match.span(1))] = blank_out(match[1])
-    return bytes(result)
+    annotations = _take_annotations(result, code) if b"@" in code else b""
+    return bytes(result), annotations
+
+
+def _take_annotations(source: bytearray, code: bytes) -> bytes:
+    """Outside a class, the grammar may read an annotated declaration as an annotated expression. It also fails on
+    an annotated accessor.
+
+    So these annotations move to a source of their own, in which each group is an item of a list: `[@A @B 0, @C 0, ]`.
+    """
+    apart = bytearray(blank_out(source))
+    opening = apart.find(b" ")
+    for match in _ANNOTATIONS.finditer(code, opening + 1):
+        start, end = match.span()
+        if code[start - 1] == ord("\n") or (code[start - 1] == ord(" ") and _ACCESSOR.match(code, end)):
+            apart[opening], apart[start : end + 2] = ord("["), source[start:end] + b"0,"
+            source[start:end] = blank_out(source[start:end])
+    return bytes(apart.rstrip() + b"]") if apart[opening] == ord("[") else b""
 
 
 def simplified(source: bytes) -> bytes:
@@ -87,8 +109,6 @@ def simplified(source: bytes) -> bytes:
         result[match.end() - 1 : match.end()] = match[0][-1:].upper()
     for match in _NAME_LIKE_OPERATOR.finditer(code):  # A line that begins with `in1` would continue the one above.
         result[match.start(1)] = ord(";")
-    for match in _ANNOTATED_ACCESSOR.finditer(code):
-        result[slice(*match.span())] = blank_out(match[0])
     for match in _SPACE_BEFORE_BRACE.finditer(code):  # The last member of a class on one line needs a `;`.
         result[match.start()] = ord(";")
     return bytes(result)

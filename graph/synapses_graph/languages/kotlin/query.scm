@@ -2,6 +2,7 @@
 (import) @import
 (file_annotation) @file.annotation
 [(line_comment) (block_comment)] @comment
+(annotation) @annotation
 
 [(class_declaration) (object_declaration) (companion_object)] @class
 (object_literal) @object.literal

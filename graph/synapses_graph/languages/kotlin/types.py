@@ -11,6 +11,7 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.kotlin.new_syntax import NAME_BY_RESPELLING
+from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind
 
@@ -67,6 +68,11 @@ def java_spelling(written: str) -> str:
 
 class KotlinTypes(BlockExtractor):
     lambda_nodes: ClassVar = frozenset({"lambda_literal", "anonymous_function"})
+
+    def __init__(self, language: Language, path: str, text: str) -> None:
+        super().__init__(language, path, text)
+        # The annotations of top-level declarations are in a tree of their own. The key is a declaration's first byte.
+        self.detached_annotations: dict[int, list[Node]] = {}
 
     def on_reference_type(self, node: Node, _: Captures) -> None:
         names = children_of_type(node, "identifier")
@@ -153,7 +159,7 @@ class KotlinTypes(BlockExtractor):
 
     def modifiers(self, declaration: Node) -> dict[str, Node]:
         """Return a declaration's keywords, and its annotations by names such as `@JvmStatic` and `@get:JvmName`."""
-        first, found = declaration.child(0), {}
-        for node in first.named_children if first is not None and first.type == "modifiers" else ():
-            found[text_of(node).partition("(")[0].replace("kotlin.jvm.", "")] = node
-        return found
+        first = declaration.child(0)
+        written = first.named_children if first is not None and first.type == "modifiers" else []
+        nodes = [*self.detached_annotations.get(declaration.start_byte, ()), *written]
+        return {text_of(node).partition("(")[0].replace("kotlin.jvm.", ""): node for node in nodes}
