@@ -66,8 +66,8 @@ def yaml_entries(text: str, on_error: Callable[[str], None] = lambda _: None) ->
 
     # The composer recurses, and in C that would end the process.
     if not re.search(r"(?:[\[{][^\]}]{0,40}?){200}|(?:[-?] +){200}", text):
-        # Maven's `@name@` is filled in before the file is read, and is not YAML.
-        readable = re.sub(r"(?<=[:-] )@(?=[\w.-]+@)", "_", text)
+        # Maven's `@name@` is filled in before the file is read, and Symfony accepts `{ a: - }`. Neither is YAML.
+        readable = re.sub(r"(?<=[:-] )@(?=[\w.-]+@)|-(?<=: -)(?= +[,}])", "_", text)
         try:
             for number, root in enumerate(yaml.compose_all(readable, getattr(yaml, "CSafeLoader", yaml.SafeLoader))):
                 add(root, (), number, set())

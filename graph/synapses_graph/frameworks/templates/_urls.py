@@ -9,9 +9,9 @@ from synapses_graph.model import Confidence
 from synapses_graph.wiring.rows import RequestRow
 from synapses_graph.wiring.strings import HOLE, url_of_route
 
-# This finds Django's tag, and the functions of Flask, Starlette and django-jinja.
+# This finds Django's tag, and the functions of Flask, Starlette, django-jinja and Symfony.
 ROUTE_BY_NAME: Final = re.compile(
-    r"""(?:\{%-?\s*+url\s++|(?:\burl_for|\burl_path_for|\{\{-?\s*+url)\(\s*+(?:\w++\s*+=\s*+)?)"""
+    r"""(?:\{%-?\s*+url\s++|(?:\burl_for|\burl_path_for|\{\{-?\s*+(?:url|path))\(\s*+(?:\w++\s*+=\s*+)?)"""
     r"""(?P<quote>["'])(?P<name>[\w.: -]++)(?P=quote)(?!\s*+[+~]|\|)"""
 )
 _IF, _ELSE, _END_IF = (rf"\{{%-?\s*+{name}\b[^%]*+%\}}" for name in ("if", "el(?:se|if)", "endif"))

@@ -179,10 +179,14 @@ class Joiner:
 
     def uses(self, file: FileRows) -> Iterator[tuple[Row, EdgeKind, Targets]]:
         """Yield each of a file's requests, renders and uses by name, with what it leads to."""
-        sent = {(row.owner, row.url) for row in file.rows if type(row) is RequestRow and row.method}
+
+        def place(row: RequestRow) -> tuple[int, str]:
+            return row.line if file.family == "text" else row.owner, row.url  # A template has no functions.
+
+        sent = {place(row) for row in file.rows if type(row) is RequestRow and row.method}
         for row in file.rows:
             # `client.post(reverse("x"))` is one request, and not also a link.
-            if type(row) is RequestRow and (row.method or (row.owner, row.url) not in sent):
+            if type(row) is RequestRow and (row.method or place(row) not in sent):
                 yield row, EdgeKind.REQUESTS, self._requested(file, row)
             elif type(row) is RenderRow:
                 yield row, EdgeKind.RENDERS, self._targets_of(file, row)
