@@ -272,7 +272,7 @@ class _FileLinker:
         while op == Op.MEMBER:
             member, row = row, operands[0]
             op, _, _, operands = self._body.expressions[row]
-            if op in _OPS_WITH_A_NAME or op == Op.SYMBOL:
+            if op in _OPS_WITH_A_NAME or op in (Op.SYMBOL, Op.EITHER):  # A default import is one of two exports.
                 targets += self._reference_targets(self._receiver_referents(row, member))
         return targets
 

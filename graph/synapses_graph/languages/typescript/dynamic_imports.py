@@ -9,11 +9,11 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import Scope
-from synapses_graph.languages.typescript.angular import TypeScriptAngular
 from synapses_graph.languages.typescript.constants import ConstantEvaluator
 from synapses_graph.languages.typescript.definitions import strip_casts
 from synapses_graph.languages.typescript.globs import GlobImport
 from synapses_graph.languages.typescript.values import unquote
+from synapses_graph.languages.typescript.vue.calls import VueCalls
 from synapses_graph.model import SymbolKind
 
 _GLOBAL_OBJECT = r"(?:(?:window|globalThis|global|self)\.)?"
@@ -40,7 +40,7 @@ _MAX_LOADER_NAME_BYTES = 120
 _MAX_CACHED_CALLEES = 4096
 
 
-class TypeScriptDynamicImports(TypeScriptAngular):
+class TypeScriptDynamicImports(VueCalls):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._assigned_values: dict[tuple[Scope | None, str], Node | None] = {}  # Reassigned variables map to None.

@@ -1,14 +1,14 @@
 """Read a file's ES module and CommonJS imports and exports, and the definitions made by assignments and test calls."""
 
 import re
-from functools import partial
+from functools import cached_property, partial
 
 from tree_sitter import Node
 
 from synapses_graph.languages.blocks.definitions import BoundParameters
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
-from synapses_graph.languages.facts import STATIC_PREFIX, Op
+from synapses_graph.languages.facts import STATIC_PREFIX, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of, unwrap
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
@@ -16,8 +16,9 @@ from synapses_graph.languages.typescript import jsdoc
 from synapses_graph.languages.typescript.definitions import strip_casts, wraps_a_function
 from synapses_graph.languages.typescript.dynamic_imports import TypeScriptDynamicImports
 from synapses_graph.languages.typescript.values import FUNCTION_NODE_TYPES, unquote
-from synapses_graph.model import SymbolKind
+from synapses_graph.model import TYPE_KINDS, SymbolKind
 
+AMBIENT_TYPES = "ambient types"  # The types that need no import are published in this package.
 _WHOLE_MODULE_EXPORT = "="  # This is the name of the export that `module.exports = ...` makes.
 _EXPORTS_OBJECTS = ("exports", "module.exports")
 _TEST_CALL = re.compile(
@@ -28,6 +29,7 @@ _TEST_CALL_START = re.compile(rb"[xf]?(?:describe|context|suite|test|it|specify)
 _PASS_THROUGH_CALLEE = re.compile(rb"(?:React\.)?(?:memo|forwardRef)|observer|styled|inject|with[A-Z]\w*", re.DOTALL)
 _CURRIED_WRAPPER = re.compile(rb"(?:connect|(?:with|trace|instrument)\w*)\(.*\)", re.DOTALL)
 _TRIPLE_SLASH = re.compile(r"///\s*<(?:reference|amd-dependency)\s(?:[^>]*\s)?(path|types)\s*=\s*['\"]([^'\"]+)['\"]")
+_MODULE_STATEMENT = re.compile(rb"^(?:import|export)\b", re.MULTILINE)
 _THEN = re.compile(rb"\.then\(\s*$")
 _CURRIED_STORE = re.compile(rb"create<[^()]*>\(\)")  # Zustand's `create<T>()(f)` is the same as `create<T>(f)`.
 _TEST_TITLE_SEPARATORS = re.compile(r"[,#\s]+|::")
@@ -49,6 +51,21 @@ class TypeScriptExtractor(TypeScriptDynamicImports):
             return super().members_of(draft)
         exports = self._typedef_exports | self._export_bindings
         return {name: self.bound_expr(binding) for name, binding in exports.items()}
+
+    def declare(self, draft: DefinitionDraft, key: str = "") -> None:
+        super().declare(draft, key)
+        if draft.definition.kind in TYPE_KINDS and not draft.definition.parent and self._is_ambient():
+            self.published[package_key(AMBIENT_TYPES, draft.definition.name)].append(self.table.symbol(draft.ordinal))
+
+    def _is_ambient(self) -> bool:
+        """A type is global in `declare global`, and in a declaration file that is not a module."""
+        if self.scope is not self.file_scope:
+            return self.source.endswith(b"declare global ", 0, self.scope.start)
+        return self.path.endswith(".d.ts") and not self._is_module
+
+    @cached_property
+    def _is_module(self) -> bool:
+        return bool(_MODULE_STATEMENT.search(self.source))
 
     def _add_export(self, name: str, make: LazyExpr) -> None:
         self._export_bindings[name] = self.lazy_value(make)

@@ -13,7 +13,8 @@ _SOURCE_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cj
 _SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _DIST_PREFIX = re.compile(r"^(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?\d*|cjs|types|src)/)?")
 # Frameworks define these aliases in generated files, which git ignores.
-_FRAMEWORK_ALIASES = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"]}
+_FRAMEWORK_ALIASES = {"@/*": ["src/*", "*", "app/*"], "~/*": ["src/*", "app/*", "*"]}
+_FRAMEWORK_ALIASES |= {"~~/*": ["*"], "@@/*": ["*"], "#shared/*": ["shared/*"], "#server/*": ["server/*"]}
 _FRAMEWORK_ALIASES |= {"$lib/*": ["src/lib/*"], "$lib": ["src/lib"]}
 _PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
 

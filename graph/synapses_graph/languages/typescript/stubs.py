@@ -5,10 +5,10 @@ from synapses_graph.languages.facts import Op
 
 STUB_PREFIX = "stub:"
 _STUBBED_PACKAGES_TEXT = """
-    @angular/common @angular/core @angular/material @ngrx/component-store @ngrx/store
+    #app #imports @vueuse/core @angular/common @angular/core @angular/material @ngrx/component-store @ngrx/store
     @nestjs/graphql @nestjs/mapped-types @nestjs/swagger @sequelize/core
-    @tanstack/react-query axios class-transformer drizzle-orm drizzle-zod lodash lodash-es mongoose next react
-    react-hook-form react-query rxjs sequelize sequelize-typescript swr typeorm zod zustand
+    @tanstack/react-query axios class-transformer drizzle-orm drizzle-zod lodash lodash-es mongoose next pinia react
+    react-hook-form react-query rxjs sequelize sequelize-typescript svelte swr typeorm vue zod zustand
 """
 STUBBED_PACKAGES = frozenset(_STUBBED_PACKAGES_TEXT.split())  # A test compares these with the frameworks' stubs.
 

@@ -244,7 +244,8 @@ class TypeScriptValues(BlockExtractor):
             return text_of(node), partial(self.lower, node)
         if node.type == "pair" and value is not None and value.type not in _LITERAL_NODE_TYPES:
             key = unquote(child(node, "key"))
-            if value.type == "member_expression" and unquote(child(value, "property")) != key:
+            is_renamed = value.type == "member_expression" and unquote(child(value, "property")) != key
+            if is_renamed or value.type in ("binary_expression", "ternary_expression"):
                 return key, lambda: self.table.value_of(self.lower(value))  # A use of the key is none of that member.
             return key, partial(self.lower, value)
         if node.type == "property_signature":

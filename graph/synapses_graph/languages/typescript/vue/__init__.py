@@ -1,0 +1,1 @@
+"""What any script may declare for Vue: components, mixins, Pinia's stores and globals."""
