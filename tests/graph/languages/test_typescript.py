@@ -281,7 +281,7 @@ def test_script_blocks_of_vue_and_svelte(check):
 export function total() {}
 #- Cart.vue
 <template><p>{{ total() }}</p></template>
-// ^ nothing
+// ^ calls cart.ts::total
 <!-- <script>function ghost() {}</script> -->
 <script setup lang="ts" generic="T extends Array<string>">
 import { total } from './cart';

@@ -10,7 +10,7 @@ from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.patterns import PathSyntax
-from synapses_graph.wiring.rows import Step
+from synapses_graph.wiring.rows import EntryPointRow, Step
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.strings import has_hole, hole
 from synapses_graph.wiring.values import Object, Record, Value
@@ -18,6 +18,10 @@ from synapses_graph.wiring.values import Object, Record, Value
 _PARAMETER = r"(?P<optional>\[\[[\w=]+\]\])|\[(?P<rest>\.\.\.)?[\w=]+\]"
 _SYNTAX = PathSyntax(parameter=_PARAMETER)
 _ROUTE_FILE = re.compile(r"/\+(?:(?P<component>page(?:@[^/]*)?\.svelte)|(?P<script>page|page\.server|server)\.[jt]s)$")
+_CALLED_FILE = re.compile(
+    r"src/(?:hooks(?:\.\w+)?|params/\w+)\.[jt]s$|/\+(?:error\.svelte|(?:page|layout|server)[\w.]*\.[jt]s)$"
+)
+_HOOKS = ("handle", "handleError", "handleFetch", "handleValidationError", "init", "reroute", "match", "entries")
 _GROUP = re.compile(r"/\([^/]*\)(?=/|$)")
 _ESCAPE = re.compile(r"\[[xu]\+([0-9a-f]{2,5})\]")
 _SUFFIXES = (".ts", ".js")
@@ -37,6 +41,7 @@ def _application(evaluator: TermEvaluator) -> str | None:
 
 
 def _read_routes(file: SourceFile) -> None:
+    _read_hooks(file)
     if (found := _ROUTE_FILE.search(file.path)) is None or (application := _application(file.evaluator)) is None:
         return
     evaluator, folder = file.evaluator, folder_of(file.path)
@@ -52,7 +57,15 @@ def _read_routes(file: SourceFile) -> None:
             handler, wrappers = exports.handler(name)
             emit_route(file, pattern, name if name.isupper() else "", handler, steps + wrappers)
     elif found["component"]:
-        emit_route(file, pattern, "GET", file.module, steps, _loaders(evaluator, folder, root), is_page=True)
+        emit_route(
+            file,
+            pattern,
+            "GET",
+            file.module,
+            steps,
+            _loaders(evaluator, folder, root) + _layouts(file, root),
+            is_page=True,
+        )
     elif _is_page_without_component(file, folder):
         loaders = _loaders(evaluator, folder, root)
         emit_route(file, pattern, "GET", exports.handler("load")[0], steps, loaders, is_page=True)
@@ -73,6 +86,24 @@ def _loaders(evaluator: TermEvaluator, folder: str, root: str) -> tuple[int, ...
     stems = [f"{above}+layout" for above in folder_and_ancestors(folder) if len(above) > len(root)] + [f"{folder}+page"]
     scripts = (Exports.find(evaluator, stem + side, _SUFFIXES) for stem in stems for side in (".server", ""))
     return tuple(key for script in filter(None, scripts) for key in script.keys("load"))
+
+
+def _layouts(file: SourceFile, root: str) -> tuple[int, ...]:
+    """`+page@(app).svelte` leaves out the layouts below the folder `(app)`."""
+    folders = [folder for folder in folder_and_ancestors(file.path) if len(folder) > len(root)]
+    if reset := re.search(r"\+page@([^/]*)\.svelte$", file.path):
+        first = next((n for n, folder in enumerate(folders) if folder.endswith(f"/{reset[1]}/")), len(folders) - 1)
+        folders = folders[first:]
+    layouts = (Exports.find(file.evaluator, f"{folder}+layout", (".svelte",)) for folder in folders)
+    return tuple(layout.file.key for layout in layouts if layout and layout.file and layout.file.key is not None)
+
+
+def _read_hooks(file: SourceFile) -> None:
+    if _CALLED_FILE.search(file.path) and _application(file.evaluator) is not None:
+        exports = Exports(file.evaluator, file.path)
+        for handler in (exports.handler(name)[0] for name in _HOOKS) if file.path.endswith("s") else [file.module]:
+            if handler is not None and handler.path == file.path and handler.key is not None:
+                file.emit(handler, EntryPointRow("SvelteKit", handler.key))
 
 
 def _read_actions(file: SourceFile, actions: Value, pattern: str, steps: tuple[Step, ...]) -> None:

@@ -1,0 +1,1 @@
+(labeled_statement) @label
