@@ -9,12 +9,11 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages import language_of
-from synapses_graph.languages.grammar import blank_out
+from synapses_graph.languages.components import SingleFileComponent
 from synapses_graph.languages.parsing import parse
 from synapses_graph.languages.text import PlainText
 from synapses_graph.languages.tree_limits import NotSourceError
 
-_MARKUP_OUTSIDE_SCRIPTS = re.compile(rb"(?s)(?:\A|</script>).*?(?:<script[^>]*>|\Z)")
 _CLOSER_BY_OPENER = {"(": ")", "{": "}"}
 
 
@@ -36,8 +35,8 @@ class SyntaxFile:
         self.family = language.family if language else ""
         self.lines = text.split("\n")
         self._source = text.encode()
-        if self.language in ("vue", "svelte"):
-            self._source = _MARKUP_OUTSIDE_SCRIPTS.sub(lambda markup: blank_out(markup[0]), self._source)
+        if isinstance(language, SingleFileComponent):
+            self._source = language.as_code(text)
         self._line_starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
         grammar = language.grammar if language else ""
         self._tree = None
