@@ -1,8 +1,9 @@
-"""Django's and Jinja's templates, and those of Nunjucks, Twig and Tera, which borrow their syntax."""
+"""Django's and Jinja's templates, and those of Nunjucks and Tera, which borrow their syntax."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
+from typing import ClassVar
 
 from synapses_graph.frameworks.templates._jinja_expressions import TOKEN, is_name, possible_strings
 from synapses_graph.frameworks.templates._jinja_names import FILTERS, GLOBALS, KEYWORDS, TAGS, TESTS
@@ -20,8 +21,8 @@ from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import MACROS, MacroRow, RenderRow, RequestRow, Row, UsesRow
 from synapses_graph.wiring.strings import has_hole, is_blank, url_of_route
 
-_EXTENSIONS = frozenset({"html", "htm", "xhtml", "jinja", "jinja2", "j2", "djhtml", "njk", "nunjucks", "twig", "tera"})
-_OTHER_EXTENSIONS = frozenset({"vue", "svelte", "gohtml", "gotmpl", "hbs", "handlebars", "mustache", "liquid"})
+_EXTENSIONS = frozenset({"html", "htm", "xhtml", "jinja", "jinja2", "j2", "djhtml", "njk", "nunjucks", "tera"})
+_OTHER_EXTENSIONS = frozenset({"vue", "svelte", "gohtml", "gotmpl", "hbs", "handlebars", "mustache", "liquid", "twig"})
 _IN_TEMPLATE_FOLDER = re.compile(r"(?:templates?|jinja2)/")
 _MANUAL_PAGE = re.compile(r"(?:^|/)docs?/(?!.*_templates/).*\.(?:md|rst|txt)$")  # It only shows a template's code.
 _RAW = enclosed(r"\{%[-+]?\s*+(?:raw|verbatim)\b", r"\{%[-+]?\s*+end(?:raw|verbatim)\b")
@@ -34,7 +35,9 @@ _MAX_SIGNATURE_CHARS = 200
 _MAX_LIBRARIES = 20
 
 
-class _TemplateReader:
+class TemplateReader:
+    variables_reader: ClassVar[type[JinjaVariables]] = JinjaVariables
+
     def __init__(self, path: str, text: str) -> None:
         self._own_name = f"./{path.rpartition('/')[2]}"
         self._lines = Lines(text)
@@ -48,7 +51,7 @@ class _TemplateReader:
     def rows(self) -> Iterator[Row]:
         statements = [(found, TOKEN.findall(found.string, *_inside(found))) for found in self._elements]
         yield from self._defined_macros(statements)
-        variables = JinjaVariables()
+        variables = self.variables_reader()
         for found, tokens in statements:
             rows = [*self._tag_rows(tokens)] if found["tag"] and tokens else []
             yield from (self._lines.place(row, found.start()) for row in rows)
@@ -158,7 +161,7 @@ def _scan(path: str, text: str) -> Iterator[Row]:
     extension = extension_of(path)
     is_template = extension in _EXTENSIONS or (extension not in _OTHER_EXTENSIONS and _IN_TEMPLATE_FOLDER.search(path))
     if is_template and ("{%" in text or "{{" in text) and not _MANUAL_PAGE.search(path):
-        yield from _TemplateReader(path, text).rows()
+        yield from TemplateReader(path, text).rows()
 
 
 FRAMEWORK = Framework(name="Django and Jinja templates", scan_text=_scan)
