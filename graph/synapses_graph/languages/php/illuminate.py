@@ -11,7 +11,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
-from synapses_graph.languages.php.adapter import PhpExtractor
+from synapses_graph.languages.php.dql import DqlRecorder
 from synapses_graph.languages.php.names import string_value
 from synapses_graph.languages.php.values import is_class_literal
 from synapses_graph.languages.scopes import LazyExpr, ScopeKind
@@ -43,7 +43,7 @@ _RESOLVING_FUNCTIONS = (b"app", b"resolve", b"\\app")
 _SPECIAL_CALLS = frozenset((*_RESOLVING_FUNCTIONS, b"make", b"makeWith", b"user"))
 
 
-class IlluminateTypes(PhpExtractor):
+class IlluminateTypes(DqlRecorder):
     def _lacks_type_arguments(self, declared: Node | None) -> bool:
         if declared is None or self.is_library_stub or declared.type == "primitive_type":
             return False

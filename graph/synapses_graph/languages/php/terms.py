@@ -18,6 +18,7 @@ from synapses_graph.languages.paths import folder_of
 from synapses_graph.languages.php.adapter import PhpExtractor
 from synapses_graph.languages.php.declarations import parameter_name
 from synapses_graph.languages.php.names import NAME_NODES, string_value
+from synapses_graph.languages.php.term_annotations import add_annotations, has_annotations
 from synapses_graph.languages.php.values import METHOD_CALLS, argument_list, is_class_literal, is_first_class_callable
 from synapses_graph.languages.php.variables import PROPERTY_NODES, property_key
 from synapses_graph.languages.scopes import Scope, ScopeKind
@@ -48,6 +49,8 @@ class PhpTerms(TermReader[PhpExtractor]):
         self._has_router = bool(call_filter.router_makers.search(self.source))
         self._reads_chains = self._has_router or not adapter.drafts[0].definition.is_test
         self._chains: list[tuple[Node, Scope]] = []
+        self._has_annotations = bool(has_annotations(self.source))
+        self._configures_routes = b"RoutingConfigurator" in self.source
 
     def visit_attribute_use(self, attribute: Node, _: Captures) -> None:
         """The attributes of a parameter are its annotations. A promoted one's are also those of its property."""
@@ -58,8 +61,13 @@ class PhpTerms(TermReader[PhpExtractor]):
         if is_symbol and not _PLAIN_ATTRIBUTE.match(self.source, attribute.start_byte):
             self.add_decorator(attribute, self.owner)
 
-    def visit_function(self, node: Node, _: Captures) -> None:
+    def visit_function(self, node: Node, captures: Captures) -> None:
         self.add_function(node)
+        self.visit_class(node, captures)
+
+    def visit_class(self, node: Node, _: Captures) -> None:
+        if self._has_annotations:
+            add_annotations(self, node)
 
     def visit_lambda(self, node: Node, _: Captures) -> None:
         self.add_function(node)
@@ -76,7 +84,7 @@ class PhpTerms(TermReader[PhpExtractor]):
         written = self.source[start:end].rpartition(b"\\")[2]
         if written in self._filter.names:
             is_kept = call_end - end > 2 or written not in _NEEDS_ARGUMENTS
-        elif self._filter.callees and self._filter.callees.search(written):
+        elif (self._filter.callees and self._filter.callees.search(written)) or self._configures_routes:
             is_kept = True
         elif self._has_router and self.source.startswith(b";", call_end) and call.type != "object_creation_expression":
             is_kept = self.source.count(b"(", call.start_byte, start) == 0  # It may declare more routes.
@@ -107,7 +115,8 @@ class PhpTerms(TermReader[PhpExtractor]):
     def arguments(self, call: Node) -> list[Node]:
         return self.adapter.arguments(call)
 
-    def visit_properties(self, node: Node, _: Captures) -> None:
+    def visit_properties(self, node: Node, captures: Captures) -> None:
+        self.visit_class(node, captures)
         for element in children_of_type(node, "property_element", "const_element"):
             name, value = child(element, 0), child(element, 1)
             if name is not None and value is not None:
