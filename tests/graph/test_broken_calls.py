@@ -244,7 +244,11 @@ class K
     with(:a => 1, :b => «1|2»)
     K.new 1  # BROKEN
     K.new 1«|, 2»
+    self.note = note  # BROKEN
+    note
   end
+  attr_«accessor|reader» :note
+  alias done? ready?  # DOUBT
 end
 """,
     "a script with no extension": """

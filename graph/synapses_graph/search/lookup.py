@@ -91,6 +91,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
     else:
         symbols = _find_files(graph, root, query) or _settings_with_key(graph, query)
         symbols = symbols or _find_by_name(graph, query.replace("::", ".")) or _find_by_php_name(graph, query)
+        symbols = symbols or _find_instance_method(graph, query)
         symbols = symbols or graph.symbols(find_module_file_keys(graph, [query])) or _find_routes(graph, query)
     return sorted(symbols, key=lambda symbol: (symbol.is_test, symbol.outermost_key != symbol.key, symbol.id))
 
@@ -166,6 +167,13 @@ def _find_by_php_name(graph: Graph, query: str) -> list[Symbol]:
     tails = (".".join(parts[start:]) for start in range(len(parts)))
     found = ([s for s in _find_by_name(graph, tail) if s.path.endswith(".php")] for tail in tails)
     return next(filter(None, found), [])
+
+
+def _find_instance_method(graph: Graph, query: str) -> list[Symbol]:
+    """Read Ruby's `Shop::Cart#total`. The class's own method of that name has a suffix in its id."""
+    owner, _, name = query.replace("::", ".").partition("#")
+    methods = _find_by_name(graph, f"{owner}.{name}") if owner[:1].isupper() and name else []
+    return [method for method in methods if not method.id_suffix.startswith("(")]
 
 
 def _named_in_any_case(graph: Graph, name: str) -> list[Symbol]:

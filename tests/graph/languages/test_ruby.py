@@ -1,7 +1,7 @@
 """See carets.py for the notation."""
 
 from synapses_graph.languages import language_of
-from workspace import split_files
+from workspace import ids, split_files
 
 RUBY = """
 #- lib/shop.rb
@@ -490,3 +490,8 @@ def test_ruby_4_parses_whole():
     )
     facts = language_of("a.rb").extract("a.rb", text)
     assert (facts.problem, [symbol.name for symbol in facts.definitions[1:]]) == (None, ["a", "b", "c"])
+
+
+def test_an_instance_method_is_found_as_ruby_writes_it(project):
+    project.load(RUBY)
+    assert ids(project.show("Shop::Cart#call"))[0] == "lib/shop/cart.rb::Shop.Cart.call"

@@ -160,14 +160,15 @@ class _BreakageFinder:
             if cause := self._causes_by_place.get((edge.target_path, edge.target_ordinal)):
                 site = SymbolUse(user, line, edge.confidence)
                 self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
-            elif members := self._ungenerated_by_field.get((edge.target_path, edge.target_ordinal)):
+            members = self._ungenerated_by_field.get((edge.target_path, edge.target_ordinal))
+            if members and (cause is None or cause.symbol is not None):
                 for member in members:
                     name = member.old.name if member.old else ""
                     # A written or an inherited method may have taken the generated one's place.
                     is_replaced = (line, name) in gained or (line, edge.target.name) in gained
                     if not is_replaced and _names_method(graph.lines(file.file_id)[line - 1], name):
                         self._add_removed_use(user, line, member, edge.kind, edge.confidence)
-            elif (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
+            elif not cause and (line, edge.target.name) not in resolved and edge.confidence is not Confidence.POSSIBLE:
                 words = _WORD.findall(graph.lines(file.file_id)[line - 1]) if self._unexported else ()
                 if lost := next((self._unexported[word] for word in words if word in self._unexported), None):
                     self._add_removed_use(user, line, lost, edge.kind, edge.confidence)
@@ -255,6 +256,8 @@ class _BreakageFinder:
 
 def _names_method(line: str, name: str) -> bool:
     """A generated method's edge leads to its field, so only the text tells which method a line uses."""
+    if name.endswith("="):  # It is one of Ruby's writers.
+        return bool(re.search(rf"\.{re.escape(name[:-1])}\s*[-+*|&]*=(?![=~>])", line))
     return bool(re.search(rf"\b{re.escape(name)}\s*\(|::{re.escape(name)}\b", line))
 
 

@@ -106,6 +106,8 @@ class SignatureReader:
         if own == [] and file.family in _INHERITS_CONSTRUCTORS and _EXTENDS_CLAUSE.search(definition.signature):
             bases = self._base_classes(cls)
             return self.constructors(bases[0], depth + 1) if len(bases) == 1 else None
+        if own == [] and file.family == "ruby" and ("=" in definition.signature or self._base_classes(cls)):
+            return None  # A struct or a module supplies the constructor.
         if own == [] and file.family in ("c", "swift"):  # These can fill the fields without a constructor.
             return [Signature(takes_more_positions=True, takes_more_keywords=True)]
         return [Signature(takes_more_positions=file.language in ("javascript", "php"))] if own == [] else own

@@ -36,7 +36,7 @@ class RubyMacros(RubyMethods):
     ) -> DefinitionDraft:
         """Define an attribute, which is one symbol for its reader and its writer."""
         draft = self.define_named(call, name, text, result, is_singleton=is_singleton)
-        self.add_name(f"{text}=", draft)
+        self.define_hidden_member(f"{text}=", stands_for=draft.ordinal, is_singleton=is_singleton)
         return draft
 
     def add_name(self, name: str, draft: DefinitionDraft, *, is_singleton: bool | None = None) -> None:

@@ -31,6 +31,7 @@ _ANNOTATION_OR_MODIFIER = re.compile(
 )
 _VARIADIC_MARKER = re.compile(r"^\*(?!\*)|\.\.\.|^(?:params|vararg)\s")
 _RUST_RECEIVER = re.compile(r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?self\b")
+_RUBY_METHOD = re.compile(r"\bdef |^attr_reader ")
 _DECORATOR = re.compile(r"\s*@([\w.]+)")
 _SIGNATURE_PRESERVING_DECORATORS = re.compile(
     r"(?:\w+\.)*(?:(?:static|class|abstract)method|override|final|(?:lru_)?cache|\w*contextmanager)"
@@ -44,7 +45,9 @@ def signature_of(file: SyntaxFile, definition: DefinitionLike) -> Signature | No
     unbracketed = (items for items in file.parenless_ruby_lists(name, line) if items.node_type.endswith("method"))
     params = next(unbracketed, None) or next(file.lists_after_name(name, line, between), None)
     if params is None:
-        return Signature() if file.language in ("ruby", "scala") and definition.signature.endswith(name) else None
+        # What a Ruby class or a macro such as `delegate` takes is not written in its header.
+        is_written = file.language == "scala" or (file.language == "ruby" and _RUBY_METHOD.search(definition.signature))
+        return Signature() if is_written and definition.signature.endswith(name) else None
     signature = _read_parameter_list(file, params)
     if file.language == "kotlin" and params.text_before.endswith("."):  # Java passes an extension its receiver.
         signature = replace(signature, parameters=(Parameter("this"), *signature.parameters), has_receiver=True)

@@ -67,6 +67,8 @@ class SyntaxFile:
             token = self._tree.root_node.descendant_for_byte_range(match.start(), match.end())
             if token is None or token.type != "identifier" or (call := token.parent) is None:
                 continue
+            if call.type == "alias":
+                continue
             if token not in (call.child_by_field_name("method"), call.child_by_field_name("name")):
                 call = token  # A bare name is a call on `self`.
             item_list = call.child_by_field_name("arguments") or call.child_by_field_name("parameters")
