@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,7 @@ TemplateMemberReader = Callable[[Resolver, resolved.Value, str, resolved.ValueSe
 ANY_CALLEE = "**"
 _ANY_EXTERNAL = f"{UNKNOWN_ROOT}.{UNKNOWN_ROOT}"
 _MAX_CACHED_PATHS = 20_000
-_BRACES = re.compile(r"\{([^{}]*)\}")
+_BRACE_OR_COMMA = re.compile(r"[{},]")
 _LAST_NAME = re.compile(r"(\w+)(?:\(\))*$")
 _FIRST_TYPE_NAME = re.compile(r"(?<=\.)[A-Z]\w*")
 _MAX_WILDCARD_NAMES = 3
@@ -126,11 +127,17 @@ class Framework(Struct, frozen=True, kw_only=True):
 
 
 def expand(paths: str) -> Iterator[str]:
-    if (group := _BRACES.search(paths)) is None:
-        yield paths
-    else:
-        for word in group[1].split(","):
-            yield from expand(paths[: group.start()] + word.strip() + paths[group.end() :])
+    """The outermost braces go first. From the inside, each word would repeat all the others of the outer group."""
+    depth, bounds = 0, []
+    for mark in _BRACE_OR_COMMA.finditer(paths, paths.find("{")) if "{" in paths else ():
+        depth += (mark[0] == "{") - (mark[0] == "}")
+        if depth == (mark[0] != "}"):
+            bounds.append(mark.start())
+        if not depth:
+            for start, end in pairwise(bounds):
+                yield from expand(paths[: bounds[0]] + paths[start + 1 : end].strip() + paths[mark.end() :])
+            return
+    yield paths
 
 
 def _any_word(names: list[str], patterns: list[str]) -> re.Pattern[bytes]:
