@@ -37,8 +37,9 @@ def is_model(resolver: Resolver, entity: DeclarationRef) -> bool:
 
 def stub_instance(resolver: Resolver, path: str, *arguments: ValueSet) -> TypeOrInstance:
     load, name = resolver.dependency_types("php").stubbed_names[path]
-    ordinal = next(n for n, declared in enumerate(load().outline.declarations) if declared.name == name)
-    return TypeOrInstance(load().entity(ordinal), arguments)
+    stub = load()
+    _, _, ordinal, _ = stub.outline.expressions[stub.entity(0).member_row(name) or 0]
+    return TypeOrInstance(stub.entity(ordinal), arguments)
 
 
 def instances(values: ValueSet) -> Iterator[TypeOrInstance]:

@@ -59,6 +59,7 @@ _METHODS = {
         r"|connection|trashed",
     },
 }
+_RELATION = re.compile(rf"(?:{_METHODS[MODEL]['_toOne()']}|{_METHODS[MODEL]['_toMany()']})\(\)")
 _STUB = Stub(
     Path(__file__).with_name("eloquent.stub.php"),
     exports=(
@@ -67,7 +68,7 @@ _STUB = Stub(
         f"{ELOQUENT}.Relations.{{HasOne,HasOneThrough,MorphOne,MorphTo}}=ToOne",
         f"{ELOQUENT}.Relations.{{HasManyThrough,BelongsToMany,MorphMany,MorphToMany}}=ToMany",
         "Illuminate.Contracts.Database.Eloquent.Builder",
-        "Illuminate.Foundation.Auth.User",
+        "Illuminate.{Foundation.Auth.User,Support.Facades.Cache}",
         f"{{{ELOQUENT}.Collection,Illuminate.Support.{{LazyCollection,Enumerable}}}}=Collection",
         "Illuminate.{,Contracts.}Pagination.{,LengthAware,Cursor}Paginator=Collection",
         *(f"{function}()={function}()" for function in ("collect", "tap", "optional")),
@@ -78,6 +79,8 @@ _STUB = Stub(
 def _generate(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:
     bases = framework_bases(resolver, receiver.entity)
     kind = next((kind for kind in _METHODS if kind in bases), None)
+    if kind is None and receiver.entity.is_interface and _RELATION.fullmatch(name):  # It is a trait for models.
+        return _stub_method(resolver, models.stub_instance(resolver, MODEL), MODEL, name[:-2])
     if kind is None or not name.endswith("()"):
         is_field = kind == MODEL and name.startswith("$") and not receiver.type_level
         return _field(resolver, receiver, name[1:]) if is_field else ()

@@ -74,6 +74,20 @@ function tap($value, $callback) {}
  * @return V
  */
 function optional($value, $callback) {}
+class Cache {
+    /**
+     * @template V
+     * @param callable(): V $callback
+     * @return V
+     */
+    static function remember($key, $seconds, $callback) {}
+    /**
+     * @template V
+     * @param callable(): V $callback
+     * @return V
+     */
+    static function rememberForever($key, $callback) {}
+}
 
 /**
  * @template M

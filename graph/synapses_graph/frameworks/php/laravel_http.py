@@ -40,7 +40,8 @@ def _url(call: Call) -> Value:
 
 
 def _form(call: Call) -> Value:
-    call.emit(RequestRow(call.text("0"), call.text("1"), is_link=call.text("1") == "GET"))
+    if call.text("1") != "GET":  # Otherwise its action is a link, as any other URL is.
+        call.emit(RequestRow(call.text("0"), call.text("1")))
     return None
 
 

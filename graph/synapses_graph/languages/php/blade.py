@@ -107,7 +107,7 @@ def _statement(fragment: Fragment, form_method: str | None) -> str:
     if form_method is not None:
         return f"{FORM_FUNCTION}({code}, '{form_method}');"
     if kind in (CODE, ECHO, BOUND, "php"):
-        return code if code.rstrip().endswith(("}", "{", ":", "*/")) and kind == CODE else f"{code};"
+        return code if code.rstrip().endswith(("{", ":")) and kind == CODE else f"{code};"
     if kind in ("foreach", "forelse", "for"):
         return f"{'for' if kind == 'for' else 'foreach'} ({code});"
     if kind in _GATES:
