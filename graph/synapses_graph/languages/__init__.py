@@ -40,6 +40,8 @@ def language_of(path: str) -> Language | None:
         return None
     start = name.rfind(".", 0, name.rfind(".")) if name.endswith(_DOUBLE_EXTENSIONS) else name.rfind(".")
     language = _LANGUAGE_BY_EXTENSION.get(name[start:])
+    if language and language.is_template and not language.is_own_template(path):
+        language = None
     return language or (_PLAIN_TEXT_LANGUAGE if exclusions.is_searchable(path) else None)
 
 

@@ -108,6 +108,14 @@ class Language:
     def why_not_indexed(self, path: str, text: str) -> str | None:
         return None
 
+    def is_own_template(self, path: str) -> bool:
+        """A template's extension may also be that of a settings file, which stays text."""
+        return True
+
+    def as_code(self, text: str) -> bytes:
+        """Return the code that the grammar is given for a file, with each statement on its own line of the file."""
+        return text.encode()
+
     def reads_as_source(self, path: str) -> bool:
         """Return whether it extracts the facts of a text file that has none of its extensions."""
         return False

@@ -202,13 +202,13 @@ class OpenMemberLookup:
     def _next_in_heirs(self, module: DeclarationRef, name: str, *, is_static: bool) -> ValueSet:
         """Return what follows a module's method in each class that has the module among its ancestors."""
         found: list[Value] = []
-        pending = [] if is_static else list(self._heirs(module))
+        pending = [] if is_static else list(self.heirs(module))
         for heir, is_own in pending:
             order = self._classes.order_after(self._classes.lookup_order(heir, is_static=is_own), module, "")
             if hits := self._classes.first_hit(order, name):
                 found += hits[0][1]
             elif heir.declaration.kind is SymbolKind.MODULE and len(pending) < _MAX_HEIR_FILES:
-                pending += [(inner, is_own or own) for inner, own in self._heirs(heir)]
+                pending += [(inner, is_own or own) for inner, own in self.heirs(heir)]
         return tuple(found)
 
     def _in_heirs(self, entity: DeclarationRef, name: str, *, is_static: bool) -> ValueSet:
@@ -216,7 +216,7 @@ class OpenMemberLookup:
 
         def find() -> ValueSet:
             found: list[ValueSet] = []
-            for heir, is_own in self._heirs(entity):
+            for heir, is_own in self.heirs(entity):
                 receiver = TypeOrInstance(heir, type_level=int(is_static or is_own))
                 members = self._method(receiver, name, receiver, heir.file)
                 if not has_known_value(members):
@@ -226,7 +226,7 @@ class OpenMemberLookup:
 
         return self._resolver.memo.cached((entity, "in heirs", name, is_static), find, ())
 
-    def _heirs(self, entity: DeclarationRef) -> tuple[_Heir, ...]:
+    def heirs(self, entity: DeclarationRef) -> tuple[_Heir, ...]:
         return self._resolver.memo.cached((entity, "heirs"), lambda: self._find_heirs(entity), ())
 
     def _find_heirs(self, entity: DeclarationRef) -> tuple[_Heir, ...]:

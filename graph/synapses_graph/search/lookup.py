@@ -12,6 +12,7 @@ from synapses_graph.index.fulltext.words import fold_text
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import has_routes
 from synapses_graph.languages import FOLDER_MODULE_STEMS, is_code, language_of, module_stem
+from synapses_graph.languages.ruby.conventions import SCHEMA_FILE
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 from synapses_graph.search.urls import find_routes
 from synapses_graph.sources.notebooks import NotebookLines
@@ -155,10 +156,19 @@ def _find_by_name(graph: Graph, query: str, among: list[Symbol] | None = None) -
         symbols = [s for s in candidates if matches_dotted_name(*map(fold_text, (s.path, s.qualified_name, dotted)))]
     # A qualified name does not include its namespace, but the query may.
     symbols = symbols or [s for s in candidates if dotted.endswith(f".{s.qualified_name}") and _is_namespaced(s)]
+    symbols = symbols or _columns_of_model(graph, dotted, candidates)
     symbols = [symbol for symbol in symbols if symbol.kind is not SymbolKind.FILE]
     suffix = "".join(query[len(dotted) :].split())
     exact = [symbol for symbol in symbols if symbol.id_suffix == suffix] if suffix else []
     return _drop_secondary_matches(graph, exact or (symbols if suffix in ("", "()") else []))
+
+
+def _columns_of_model(graph: Graph, dotted: str, candidates: list[Symbol]) -> list[Symbol]:
+    """A Rails model has the columns of its table in the schema, so `Story.title` is `stories.title`."""
+    columns = [symbol for symbol in candidates if SCHEMA_FILE.search(symbol.path)]
+    models = _find_by_name(graph, dotted.rpartition(".")[0]) if columns and "." in dotted else []
+    tables = {edge.target for model in models for edge in graph.edges_from(model.key) if edge.line == model.name_line}
+    return [column for column in columns if column.parent_key in tables]
 
 
 def _find_by_php_name(graph: Graph, query: str) -> list[Symbol]:

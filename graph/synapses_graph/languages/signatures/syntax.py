@@ -9,7 +9,6 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from synapses_graph.languages import language_of
-from synapses_graph.languages.components import SingleFileComponent
 from synapses_graph.languages.parsing import parse
 from synapses_graph.languages.text import PlainText
 from synapses_graph.languages.tree_limits import NotSourceError
@@ -34,9 +33,7 @@ class SyntaxFile:
         self.language = language.name if language else ""
         self.family = language.family if language else ""
         self.lines = text.split("\n")
-        self._source = text.encode()
-        if isinstance(language, SingleFileComponent):
-            self._source = language.as_code(text)
+        self._source = language.as_code(text) if language else text.encode()
         self._line_starts = list(accumulate((len(line) + 1 for line in self._source.split(b"\n")), initial=0))
         grammar = language.grammar if language else ""
         self._tree = None
