@@ -84,6 +84,7 @@ function edit(Book $book, $other) { $book->update(['title' => 1]); return [$book
 DB::table('stock')->join('writers', 'writers.name', '=', 'x')->where('left', 0);
 $this->assertDatabaseHas('books', ['title' => 'x']);
 $request->get('title'); $unknown->where('title', 1);
+Author::whereHas('books', fn ($query) => $query->where('title', 1));
 """
     )
     assert used_by_line(app) == {
@@ -92,6 +93,7 @@ $request->get('title'); $unknown->where('title', 1);
         4: "books.sold_at books.title",
         5: "Author.name stock stock.left",
         6: "books.title",
+        8: "Author.books books.title",
     }
     assert used_by_line(app, "BookFactory.php") == {3: "books.title", 4: "books.sold_at"}
     assert [use for use in app.uses() if use.startswith("Models.php") and "::books." in use] == [

@@ -26,7 +26,8 @@ def _find_users(terms: FileTerms) -> _Users:
     for row, (op, _, _, operands) in enumerate(rows):
         if op == TermOp.CALL:
             if rows[operands[0]][0] == TermOp.MEMBER:
-                users.calls_on[rows[operands[0]][3][0]].append(row)
+                receiver = rows[operands[0]][3][0]
+                users.calls_on[rows[receiver][3][0] if rows[receiver][0] == TermOp.CAST else receiver].append(row)
             for argument in (rows[operand] for operand in operands[1:]):
                 value = rows[argument[3][0]] if argument[0] == TermOp.KEYWORD else argument
                 if value[0] == TermOp.FUNCTION:

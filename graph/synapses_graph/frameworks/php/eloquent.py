@@ -48,7 +48,7 @@ _METHODS = {
         "_toOne()": r"hasOne(?:Through)?|belongsTo|morphOne",
         "_toMany()": r"hasMany(?:Through)?|belongsToMany|morph(?:Many|ToMany|edByMany)",
         "_chain()": r"(?:force)?[fF]ill|(?:re)?fresh|load\w*|replicate|newInstance|set(?:Attribute|Relation)|append"
-        r"|make(?:Hidden|Visible)|unsetRelation|withoutRelations",
+        r"|make(?:Hidden|Visible)|unsetRelations?|withoutRelations",
         "_listen()": r"(?:creat|updat|sav|delet|restor|forceDelet)(?:ing|ed)|retrieved|replicating",
     },
     FACTORY: {
@@ -82,8 +82,8 @@ def _generate(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueS
     if kind is None and receiver.entity.is_interface and _RELATION.fullmatch(name):  # It is a trait for models.
         return _stub_method(resolver, models.stub_instance(resolver, MODEL), MODEL, name[:-2])
     if kind is None or not name.endswith("()"):
-        is_field = kind == MODEL and name.startswith("$") and not receiver.type_level
-        return _field(resolver, receiver, name[1:]) if is_field else ()
+        is_field = kind == MODEL and name.startswith("$") and (not receiver.type_level or name == "$_model")
+        return _field(resolver, replace(receiver, type_level=0), name[1:]) if is_field else ()
     instance, called = replace(receiver, type_level=0), name[:-2]
     if kind == MODEL:
         if called == "factory":
@@ -114,6 +114,8 @@ def _query_method(resolver: Resolver, query: TypeOrInstance, name: str) -> Value
 
 
 def _field(resolver: Resolver, model: TypeOrInstance, name: str) -> ValueSet:
+    if name == "_model":
+        return (model,)
     if accessor := models.accessor_of(resolver, model, name):
         is_getter = accessor.declaration.name.endswith("Attribute()")
         return (Variable(accessor, generated_values=models.result_of(resolver, model, accessor) if is_getter else ()),)

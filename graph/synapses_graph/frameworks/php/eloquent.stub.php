@@ -93,6 +93,7 @@ class Cache {
  * @template M
  * @method M _one()
  * @method Collection<int, M> _many()
+ * @property M $_model
  */
 class Builder {
     /**

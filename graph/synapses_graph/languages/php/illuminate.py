@@ -10,7 +10,7 @@ from synapses_graph.languages.blocks.definitions import DeclaredParameter
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op, package_key
-from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes, text_of
 from synapses_graph.languages.php.dql import DqlRecorder
 from synapses_graph.languages.php.names import string_value
 from synapses_graph.languages.php.values import is_class_literal
@@ -38,6 +38,7 @@ _returns_relation = re.compile(
     rb"return\s+\$this\s*->(?:has(?:One|Many)|belongsTo|morph(?:One|Many|ToMany|edByMany))\w*\("
 ).search
 _can_log_in = re.compile(rb"Illuminate\\(?:Foundation\\Auth\\User|(?:Contracts\\)?Auth\\Authenticatable)").search
+_takes_relation = re.compile(rb"\w*[wW]here(?:Has|DoesntHave)|with(?:Count|Exists)?|load(?:Count|Missing)?").fullmatch
 _BINDERS = (b"bind", b"bindIf", b"singleton", b"singletonIf", b"scoped", b"instance")
 _RESOLVING_FUNCTIONS = (b"app", b"resolve", b"\\app")
 _SPECIAL_CALLS = frozenset((*_RESOLVING_FUNCTIONS, b"make", b"makeWith", b"user"))
@@ -72,11 +73,29 @@ class IlluminateTypes(DqlRecorder):
             for parameter, node in zip(parameters, subnodes(child(function, "parameters")), strict=False):
                 if self._lacks_type_arguments(node.child_by_field_name("type")):
                     parameter.typed_value = None
+            if parameters[0].typed_value is None and (constrained := self._constrained_relation(function)):
+                parameters[0].typed_value = partial(self._related_query, *constrained)
         elif parameters and _is_scope(self.source, function.start_byte):
             declared = child(function, "parameters", 0, "type")
             if self._lacks_type_arguments(declared) or (declared is None and b"Illuminate" in self.source):
                 parameters[0].typed_value = partial(self._own_query, function.start_byte)
         return parameters
+
+    def _constrained_relation(self, closure: Node) -> tuple[Node, str] | None:
+        """Return the query and the path in `$query->whereHas('path', closure)` or `->with(['path' => closure])`."""
+        holder = closure.parent
+        if holder is None or holder.type not in ("argument", "array_element_initializer"):
+            return None
+        call = nth_parent(holder, 2 if holder.type == "argument" else 4)
+        name, query = child(call, "name"), child(call, 0)
+        path = string_value(child(call, "arguments", 0, -1) if holder.type == "argument" else child(holder, 0))
+        return (query, path) if name and query and path and _takes_relation(name.text or b"") else None
+
+    def _related_query(self, query: Node, path: str) -> int:
+        row = self.class_or_value(query)
+        for name in path.partition(" ")[0].split("."):
+            row = self.table.call_method(self.table.member(row, "$_model"), f"{name}()")
+        return row
 
     def _own_query(self, position: int) -> int:
         return self.table.instance(

@@ -36,6 +36,7 @@ _is_plain_call = re.compile(
 ).match
 _may_be_url = re.compile(rb"""["'][\w.:{}$>-]*/|[uU]r[il]s?\b|UR[IL]\b|[eE]ndpoint|\broute\(""").search
 _NEEDS_ARGUMENTS = frozenset(b"get delete put post send render view text date time json call".split())
+_gives_url = re.compile(rb"(?i)(?:ur[il]|path|link)$").search
 _has_literal = re.compile(rb"""["']|::class""").search
 
 
@@ -140,7 +141,7 @@ class PhpTerms(TermReader[PhpExtractor]):
         kind = target.type
         if kind == "variable_name":
             is_plain = node.type != "augmented_assignment_expression"
-            self.assign(text_of(target), partial(self.read, value if is_plain else node), node, value)
+            self.assign(text_of(target), partial(self._with_type, value if is_plain else node), node, value)
         elif kind == "list_literal":
             self.bind_pattern(target, self.once(partial(self.read, value)), node)
         elif kind == "subscript_expression" and (array := child(target, 0)) and array.type == "variable_name":
@@ -150,6 +151,13 @@ class PhpTerms(TermReader[PhpExtractor]):
             is_own = (child(target, 0) or target).type not in PROPERTY_NODES and self.adapter.enclosing_type()
             if is_own and value.type != "member_call_expression" and _has_literal(self.source, *value.byte_range):
                 self.assign_member(self.adapter.enclosing_type(), property_key(target), value)
+
+    def _with_type(self, node: Node) -> int:
+        """Only the resolver knows that a query gives a model."""
+        is_typed = node.type in METHOD_CALLS or node.type in PROPERTY_NODES or node.type == "variable_name"
+        if not is_typed or self.adapter.table.is_unknown(typed := self.adapter.lower(node)):
+            return self.read(node)
+        return self.combine(TermOp.CAST, (self.read(node), self.name("", self.adapter.table.value_of(typed))))
 
     def _with_field(self, array: Node, key: str, value: Node) -> int:
         return self.record((self.spread(self.read(array), of_fields=True), self.keyword(key, self.read(value))))
@@ -240,6 +248,8 @@ class PhpTerms(TermReader[PhpExtractor]):
             receiver = child(call, 0)
             if receiver is not None and receiver.type == "relative_scope" and receiver.text == b"parent":
                 return self.name(f"{text_of(name)}()", self.adapter.callee(call))
+            if receiver is not None and receiver.type not in NAME_NODES and _gives_url(name.text or b""):
+                return self.member(self._with_type(receiver), f"{text_of(name)}()")
             return self.member(self._class_or_value(receiver), f"{text_of(name)}()")
         if name.type in NAME_NODES:
             return self.name(text_of(name).rpartition("\\")[2], self.adapter.callee(call))
