@@ -67,7 +67,7 @@ def enclosing_functions(call: Lazy) -> list[int]:
 
 
 def chain_start(call: Lazy) -> Lazy:
-    while call.term[0] in (TermOp.CALL, TermOp.MEMBER):
+    while call.term[0] in (TermOp.CALL, TermOp.MEMBER, TermOp.CAST):
         call = call.operands[0]
     return call
 
