@@ -85,7 +85,8 @@ def find_mentions(graph: Graph, names: Iterable[SoughtName], listed_lines: set[t
 def _is_last(file: SearchedFile, line: int) -> bool:
     """Prose, the generated pages of documentation and old migrations keep working with a name that is gone."""
     is_page = not file.is_code and not {"doc", "docs"}.isdisjoint(file.path.split("/"))
-    return file.is_prose(line) or is_page or is_migration(file.path)
+    is_translation = file.path.endswith((".xlf", ".xliff"))  # Each language repeats the words of every key.
+    return file.is_prose(line) or is_page or is_translation or is_migration(file.path)
 
 
 def _find_occurrences(graph: Graph, names: Mapping[str, object]) -> Iterator[tuple[SearchedFile, int, str]]:
