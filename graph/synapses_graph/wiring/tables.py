@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from synapses_graph.model import Confidence, EdgeKind
+from synapses_graph.resolve.values import Value
 from synapses_graph.wiring.rows import ProvidesRow, UsesRow
 
 TABLES: Final = "table"
@@ -12,6 +13,13 @@ _MIGRATION_PATH = re.compile(
     r"(?i)(?:^|/)(?:[\w.-]*migrations?|migrate|alembic|changelogs?|drizzle)(?:/|\.(?:go|sql)$)"
 )
 _ROLE_OF_CLASS = re.compile(r"(?<=[a-z\d])(?:DTO|Dto|Model|Entity|Record|Row)$")
+
+
+class Column(Value, frozen=True):
+    """What a template reads from a model whose fields no code declares."""
+
+    table: str
+    name: str
 
 
 def without_role(class_name: str) -> str:

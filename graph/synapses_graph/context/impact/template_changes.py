@@ -21,7 +21,10 @@ def broken_template_reads(
     if not removed or not any(type(row) is MemberPathRow for file in old_files for row in file.rows):
         return
     paths, breakages = {file.file_id: file.path for file in old_files}, dict[tuple[int, str], Breakage]()
-    for source, kind, target, old_line, surety in Joiner(old_files, templates).template_reads(old_linker.types()):
+    joiner = Joiner(old_files, templates)
+    for source, kind, target, old_line, surety in joiner.template_reads(old_linker.types()):
+        if target in joiner.declared:
+            continue
         target_path, ordinal, member = old_linker.locate(target)
         cause, path = removed.get((target_path, ordinal)), paths[source // MAX_SYMBOLS_PER_FILE]
         if cause is None or (file := graph.file(path)) is None:

@@ -25,7 +25,8 @@ def template_reads(
         return []
     classes = sorted(types.list_classes())
     rows = [(f.file_id, f.path, f.is_test, kept) for f in joiner.files if (kept := list(_relevant(f.rows)))]
-    inputs = (rows, sorted(templates.items()), [place[:2] for place in classes])
+    declared = [(key, row.key) for key, row in joiner.declared.items()]  # A template may read a column.
+    inputs = (rows, sorted(templates.items()), [place[:2] for place in classes], declared)
     digest = hashlib.blake2b(msgpack.encode(inputs)).digest()
     if stored := db.execute("SELECT edges FROM template_reads WHERE digest = ?", (digest,)).fetchone():
         return msgpack.decode(stored[0], type=list[StoredEdge])

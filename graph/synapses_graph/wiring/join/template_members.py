@@ -25,6 +25,7 @@ from synapses_graph.resolve.values import (
 )
 from synapses_graph.wiring.models import ModelSet
 from synapses_graph.wiring.rows import ELEMENT
+from synapses_graph.wiring.tables import Column
 
 
 class ProjectTypes(Struct, frozen=True):
@@ -77,13 +78,14 @@ class TemplateMembers:
         if not has_known_value(members):
             return Read()
         functions = [function for function in function_values(members) if not function.is_extension_method()]
-        fields = tuple([member for member in members if not function_values((member,))])
+        columns = [member for member in members if type(member) is Column]
+        fields = tuple([member for member in members if not function_values((member,)) and member not in columns])
         values = self._resolver.members.variables_to_values(fields)
         values = union([v.result if isinstance(v, CallableType) and not v.type_level else (v,) for v in values])
         results = [self._resolver.members.result_of(function) for function in functions[:1]]
         overloads = as_inferred(tuple(functions)) if len(functions) > 1 else functions
         used = [m for m in (*fields, *overloads) if isinstance(m, Member) or m.type_level]
-        return Read(tuple(used), union([values, *results]))
+        return Read((*used, *columns), union([values, *results]))
 
     def _items(self, container: TypeOrInstance, step: str) -> ValueSet:
         file, calls, arguments = container.entity.file, self._resolver.calls, container.type_arguments

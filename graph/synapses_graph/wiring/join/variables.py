@@ -36,6 +36,7 @@ from synapses_graph.wiring.rows import (
     UsesRow,
     Variable,
 )
+from synapses_graph.wiring.tables import Column, uses_column
 from synapses_graph.wiring.type_refs import values_of
 
 _MAX_TYPES = 24  # A layout gets the variables of every page.
@@ -95,7 +96,10 @@ class TemplateVariables:
         members: list[Value] = []
         self._follow(file, symbol_key(file.file_id, row.owner), row.path, members, row.first_written)
         for member in members:
-            if isinstance(member, Member | TypeOrInstance) and (key := member.entity.symbol_key) is not None:
+            if type(member) is Column:
+                use = uses_column(member.table, member.name, Confidence.LIKELY if member.inferred else Confidence.EXACT)
+                yield from ((EdgeKind.REFERENCES, key, confidence) for key, confidence in self._targets_of(file, use))
+            elif isinstance(member, Member | TypeOrInstance) and (key := member.entity.symbol_key) is not None:
                 kind = EdgeKind.CALLS if isinstance(member, FunctionValue) else EdgeKind.REFERENCES
                 yield kind, key, Confidence.LIKELY if member.inferred else Confidence.EXACT
 
