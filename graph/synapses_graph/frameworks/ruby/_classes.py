@@ -82,6 +82,14 @@ def ancestors(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef
     return [ancestor.entity for ancestor in resolver.classes.ancestry(entity).ancestors]
 
 
+def heirs(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef]:
+    """Return the classes that inherit from a class or include a module, unless there are very many."""
+    found = [entity]
+    for base in found:
+        found += [heir for heir, is_static in resolver.open_members.heirs(base) if not is_static and heir not in found]
+    return found[1:]
+
+
 def outside_bases(resolver: Resolver, entity: DeclarationRef) -> frozenset[str]:
     """Return the access paths of a class's ancestors outside the project, such as `ActiveJob.Base`."""
 

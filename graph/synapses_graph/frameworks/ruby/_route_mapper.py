@@ -7,6 +7,8 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from synapses_graph.frameworks.ruby import _classes as classes
+from synapses_graph.frameworks.ruby._devise import devise_routes
 from synapses_graph.frameworks.ruby._route_scope import (
     RESOURCE_OPTIONS,
     Option,
@@ -18,6 +20,7 @@ from synapses_graph.frameworks.ruby._route_scope import (
     words_of,
 )
 from synapses_graph.languages.ruby.conventions import BLOCK, PAIR, REGEX_MARK, STATEMENTS, STRING_LITERAL
+from synapses_graph.languages.ruby.inflections import singularize
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.evaluator import TermEvaluator
@@ -203,6 +206,14 @@ class RouteMapper:
         options = {"as": "root", "via": "get", **target, **statement.options}
         self._add(statement.call, _at_default_level(scope, options), "/", "/", options)
 
+    def _on_devise_for(self, statement: _Statement, scope: RouteScope) -> None:
+        resolver, path = self._evaluator.resolver, self._evaluator.file.path
+        for word in statement.words:
+            model = classes.named(resolver, text_of(statement.options.get("class_name")) or singularize(word), path)
+            listed = (classes.literal(a, "devise") or "" for a in (classes.ancestors(resolver, model) if model else ()))
+            for route in devise_routes(scope, word, statement.options, " ".join(listed).split()):
+                self._add(statement.call, *route)
+
     def _on_mount(self, statement: _Statement, scope: RouteScope) -> None:
         pair = statement.call.keywords.lazy(PAIR)
         application = pair.operands[0] if pair else next(iter(statement.call.positional), None)
@@ -233,8 +244,9 @@ class RouteMapper:
 
     def _add(self, call: Call, scope: RouteScope, word: str, path: str | None, own: Options) -> None:
         options, action = {**scope.options, **own}, word if _is_action(word) else ""
-        name = "" if own.get("as", "") is None else scope.name_of(text_of(own.get("as")), action)
-        if not own.get("as") and (not re.match(r"[A-Za-z_]", name) or (scope.router, name) in self._names):
+        given = text_of(own["as"]) if "as" in own else None
+        name = "" if own.get("as", "") is None else scope.name_of(given, action)
+        if given is None and (not re.match(r"[A-Za-z_]", name) or (scope.router, name) in self._names):
             name = ""
         self._names.add((scope.router, name))
         controller, action = _target(options, "" if "/" in action else action.replace("-", "_"))

@@ -151,11 +151,11 @@ class RouteScope(Struct, frozen=True):
         full = re.sub("/+", "/", f"/{self.path}/{own}").rstrip("/")
         return re.sub(r"/(\(+)/?", r"\1/", full) or "/"
 
-    def name_of(self, given: str, action: str) -> str:
+    def name_of(self, given: str | None, action: str) -> str:
         """Return the name that a route gets from its `as` option, or else from its action."""
-        if self.resource and not (given or action):
+        if self.resource and given is None and not action:
             return ""
-        word = given or ("" if self._is_canonical(action) else action)
+        word = given if given is not None else ("" if self._is_canonical(action) else action)
         word = re.sub("[-/]", "_", re.sub("/+", "/", word).strip("/"))
         member, collection = (self.resource.member_name, self.resource.collection_name) if self.resource else ("", "")
         parts = {

@@ -12,6 +12,8 @@ from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.wiring.rows import RenderRow
 from synapses_graph.wiring.strings import has_hole
 
+_MAX_NAMESAKES = 8
+
 
 def folders_of(resolver: Resolver, renderer: DeclarationRef) -> list[str]:
     """Return the folders in which a controller or a mailer looks for templates: its own, and then its bases'."""
@@ -45,6 +47,22 @@ def render_rows(resolver: Resolver, names: list[str], user: str, confidence: Con
         yield from (RenderRow((path,), max(confidence, at_best)) for path in paths)
     elif names:
         yield RenderRow(tuple(f"app/views/{name}.html.erb" for name in names), confidence)
+
+
+def rows_in_heirs(resolver: Resolver, renderer: DeclarationRef, name: str, method: DeclarationRef) -> list[RenderRow]:
+    """A controller that inherits a method renders its own template of that name."""
+    rows = []
+    for heir in classes.heirs(resolver, renderer) if resolver.loader.lookup(view_key(f"*/{name}")) else ():
+        if classes.method_named(resolver, heir, method.declaration.name) is method:
+            rows += [RenderRow((path,), Confidence.LIKELY) for path in templates_of_action(resolver, heir, name)]
+    return rows
+
+
+def rows_in_any_folder(resolver: Resolver, name: str, user: str) -> list[RenderRow]:
+    """A shared template's bare name for a partial is looked up in the folder of whichever controller renders it."""
+    paths = templates_named(resolver, [f"*/{name}"], user)
+    confidence = Confidence.LIKELY if len(paths) == 1 else Confidence.POSSIBLE
+    return [RenderRow((path,), confidence) for path in paths] if len(paths) <= _MAX_NAMESAKES else []
 
 
 def as_partial(name: str) -> str:

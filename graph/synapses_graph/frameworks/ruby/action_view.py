@@ -12,6 +12,7 @@ from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import (
     OPAQUE,
     CallableType,
+    ExternalValue,
     FunctionValue,
     TypeOrInstance,
     ValueSet,
@@ -26,6 +27,7 @@ from synapses_graph.wiring.models import Framework, Stub
 
 _VIEW = "ActionView.Base"
 _VIEW_GETTERS = ("helpers", "view_context", "helper", "view", "h")
+_BUILDERS = ("json", "xml", "api", "pdf")  # A template in plain Ruby writes to one of these, with any method.
 _HAS_VIEW = ("ActionController.", "ViewComponent.", "Draper.", "Phlex.", "RSpec.", "ActionView.")
 
 
@@ -52,10 +54,12 @@ def _member_of_view(resolver: Resolver, path: str, name: str) -> ValueSet:
     if component is not None:
         members = resolver.members.lookup(TypeOrInstance(component), name, component.file)
         return members if has_known_value(members) else ()
+    if name in _BUILDERS and not path.endswith((".erb", ".haml", ".slim")):
+        return classes.returning((ExternalValue(name),))
     if name == "controller" and owner is not None:
         return classes.returning((TypeOrInstance(owner, inferred=True),))
     if (passed := _passed_local(resolver, path, name)) is not None:
-        return (CallableType(passed or _named_after_model(resolver, name, path)),)
+        return (CallableType(_narrowed(resolver, passed, name) or _named_after_model(resolver, name, path)),)
     if members := _helper_method(resolver, owner, name) or _helper(resolver, name, path):
         return members
     return classes.returning(_named_after_model(resolver, name, path)) if "/_" in view_name(path) else ()
@@ -72,8 +76,18 @@ def _instance_variable(resolver: Resolver, owner: DeclarationRef | None, path: s
     if owner is not None:
         members = resolver.members.lookup(TypeOrInstance(owner), name, owner.file)
         if has_known_value(values := resolver.members.variables_to_values(members)):
-            return as_inferred(values)
+            return _narrowed(resolver, as_inferred(values), name[1:])
     return _named_after_model(resolver, name[1:], path)
+
+
+def _narrowed(resolver: Resolver, values: ValueSet, name: str) -> ValueSet:
+    """All of a controller's actions and a partial's callers give values. The name may tell which model is meant."""
+    models = {value: {record.entity for record in records.records_in(resolver, (value,))} for value in values}
+    if len(set().union(*models.values())) < 2:
+        return values
+    word = folded(singularize(name))
+    named = [v for v in values if any(word.endswith(model.declaration.name.lower()) for model in models[v])]
+    return tuple(named) or as_ambiguous(values)
 
 
 def _named_after_model(resolver: Resolver, name: str, path: str) -> ValueSet:

@@ -5,6 +5,9 @@ class Base
   def reload; end
   alias lock! reload; alias increment! reload; alias decrement! reload; alias destroy reload; alias destroy! reload
 
+  #: () -> ActiveModel::Errors
+  def errors; end
+
   #: () { () -> void } -> untyped
   def with_lock; end
   alias transaction with_lock

@@ -55,8 +55,9 @@ def _link(call: Call) -> Value:
     if call.rows is not None:
         if len(arguments) <= position and call.argument("action|controller") is not None:
             call.emit(*requests_to_action(call, call.keywords, method))
-        elif len(arguments) > position or has_block:
-            call.emit(*requests_to(call, next(iter(arguments[0 if has_block else position :]), None), method))
+        elif arguments:
+            is_first = has_block or len(arguments) <= position
+            call.emit(*requests_to(call, arguments[0 if is_first else position], method))
     return call.argument("0") if name == "url_for" and isinstance(call.argument("0"), str) else call.result()
 
 

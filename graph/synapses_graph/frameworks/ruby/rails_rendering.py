@@ -2,14 +2,24 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from synapses_graph.frameworks.ruby import _classes as classes
-from synapses_graph.frameworks.ruby._controllers import is_controller, is_mailer
+from synapses_graph.frameworks.ruby._controllers import is_controller, is_mailer, renderer_of
 from synapses_graph.frameworks.ruby._records import records_in
 from synapses_graph.frameworks.ruby._urls import enclosing_renderer, is_bare, written_name
-from synapses_graph.frameworks.ruby._views import as_partial, folders_of, render_rows, templates_named
-from synapses_graph.languages.ruby.conventions import view_name
+from synapses_graph.frameworks.ruby._views import (
+    as_partial,
+    folders_of,
+    render_rows,
+    rows_in_any_folder,
+    rows_in_heirs,
+    templates_named,
+)
+from synapses_graph.languages.ruby.conventions import Place, view_name
 from synapses_graph.languages.ruby.inflections import pluralize
 from synapses_graph.model import Confidence, SymbolKind
+from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
@@ -18,6 +28,7 @@ from synapses_graph.wiring.rows import RenderRow
 from synapses_graph.wiring.source_file import SourceFile
 from synapses_graph.wiring.strings import has_hole
 from synapses_graph.wiring.values import Lazy, Value
+from synapses_graph.wiring.written_names import NameUse
 
 _SIDECAR_ENDINGS = (".html.erb", ".html.haml", ".html.slim")
 
@@ -65,17 +76,33 @@ def _in_modules(call: Call, partial: str) -> list[str]:
     return [f"{module}/{partial}", partial] if module else [partial]
 
 
-def _rows(call: Call, name: str) -> Iterator[RenderRow]:
-    resolver, path = call.evaluator.resolver, call.evaluator.file.path
-    name = name if has_hole(name) else name.partition(".")[0]
+def _rows(call: Call, name: str) -> list[RenderRow]:
+    evaluator = call.evaluator
+    return _rows_from(evaluator.resolver, evaluator.file.entity(evaluator.owner), enclosing_renderer(call), name)
+
+
+def _rows_from(resolver: Resolver, user: DeclarationRef, renderer: DeclarationRef | None, name: str) -> list[RenderRow]:
+    path, name = user.file.path, name if has_hole(name) else name.partition(".")[0]
     if "/" in name:
-        return render_rows(resolver, [name.lstrip("/")], path, Confidence.EXACT)
-    renderer, own = enclosing_renderer(call), view_name(path).rpartition("/")[0]
+        return list(render_rows(resolver, [name.lstrip("/")], path, Confidence.EXACT))
+    own, is_helper = view_name(path).rpartition("/")[0], "app/helpers/" in path
     folders = [*([own] if own else []), *(folders_of(resolver, renderer) if renderer else [])]
-    if "app/helpers/" in path and renderer:
+    if is_helper and renderer:
         folders = [classes.full_name(renderer).removesuffix("_helper")]
     names = [f"{folder}/{name}" for folder in dict.fromkeys([*folders, "application"])]
-    return render_rows(resolver, names, path, Confidence.LIKELY if "app/helpers/" in path else Confidence.EXACT)
+    rows = list(render_rows(resolver, names, path, Confidence.LIKELY if is_helper else Confidence.EXACT))
+    if own or is_helper:
+        return rows if templates_named(resolver, names, path) else rows_in_any_folder(resolver, name, path) or rows
+    return rows + (rows_in_heirs(resolver, renderer, name, user) if renderer else [])
+
+
+def _read_partial_in_hash(use: NameUse) -> None:
+    """A hash with a `partial` is kept to be rendered later, as a list of tabs is."""
+    path = use.file.path
+    own = next((value.entity for value in classes.instances(use.subject())), None)
+    renderer = renderer_of(use.resolver, path) if view_name(path) else own
+    rows = _rows_from(use.resolver, use.file.entity(0), renderer, as_partial(use.text))
+    use.emit(*(replace(row, confidence=max(row.confidence, Confidence.LIKELY)) for row in rows))
 
 
 def _mail(call: Call) -> Value:
@@ -89,8 +116,10 @@ def _mail(call: Call) -> Value:
 
 def _read_conventions(source: SourceFile) -> None:
     resolver = source.evaluator.resolver
-    for entity in classes.declared_in(source.evaluator.file) if "app/" in source.path else ():
-        if is_controller(entity) or is_mailer(resolver, entity):
+    is_concern = "controllers/concerns/" in source.path
+    kinds = (SymbolKind.CLASS, SymbolKind.MODULE) if is_concern else (SymbolKind.CLASS,)
+    for entity in (definition.entity for definition in source.definitions(*kinds) if "app/" in source.path):
+        if is_concern or is_controller(entity) or is_mailer(resolver, entity):
             _read_renderer(source, entity)
         elif "app/components/" in source.path:
             stem = source.path.removesuffix(".rb")
@@ -107,6 +136,7 @@ def _read_renderer(source: SourceFile, renderer: DeclarationRef) -> None:
         if classes.method_named(resolver, renderer, method.name) is method.entity:
             is_there = templates_named(resolver, names, source.path)
             source.emit(method, *render_rows(resolver, names, source.path, Confidence.EXACT) if is_there else ())
+            source.emit(method, *rows_in_heirs(resolver, renderer, method.name, method.entity))
     layout = classes.literal(renderer, "layout")
     names = [f"layouts/{name}" for name in ([layout] if layout else folders[:1] if layout is None else [])]
     if layout or templates_named(resolver, names, source.path):
@@ -118,6 +148,7 @@ FRAMEWORK = Framework(
     callees="partial!$",
     typed_calls=r"\brender",
     read_file=_read_conventions,
+    name_readers={Place.PARTIAL: _read_partial_in_hash},
     rules=[
         Custom("**.{render,render_to_string,partial!}", _render),
         Custom("**.mail", _mail),

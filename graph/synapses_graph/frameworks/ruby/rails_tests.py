@@ -32,6 +32,8 @@ def _request(call: Call) -> Value:
     frame = call.evaluator.frame_of(call.evaluator.file)
     if starts_with_url(call):
         call.emit(RequestRow(_TEST_HOST.sub("", call.text("0")), method))
+    elif name == "visit" and isinstance(target, str) and target[:1].isalpha():
+        call.emit(RequestRow(f"/{target}", method))
     elif isinstance(target, str) and target.isidentifier() and (subject := frame.terms.members.get(0, {}).get(SUBJECT)):
         call.emit(RequestRow(url_of_route(action_alias(frame.terms.rows[subject][1], target)), method))
     elif call.positional and not isinstance(target, str) and (route := record_route(call, call.positional[0])):

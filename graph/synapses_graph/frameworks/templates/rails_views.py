@@ -10,7 +10,7 @@ from synapses_graph.wiring.rows import LookupRow, Row
 def _scan(path: str, _text: str) -> Iterator[Row]:
     if name := view_name(path):
         yield LookupRow(view_key(name), path)
-        yield LookupRow(view_key(name.rpartition("/")[0] + "/"), path)
+        yield LookupRow(view_key(f"*/{name.rpartition('/')[2]}"), path)
 
 
 FRAMEWORK = Framework(name="Rails' views", scan_text=_scan)

@@ -12,9 +12,7 @@ from synapses_graph.languages.terms import CallFilter
 _PATCH_PATH = re.compile(r"(?:^|/)(?:initializers|core_ext|ext|extensions|\w*patch\w*|overrides)(?:/|\.rb$)")
 _FRAMEWORK_NAME = re.compile(r"(?:Acti(?:ve|on)[A-Z]\w+|Rails|Rack|RSpec|Minitest|Sidekiq|Devise|Sinatra)(?:\.|$)")
 _TEST_HELPER_PATH = re.compile(r"(?:^|/)support/|helpers?\.rb$")
-_ERB_FORMATS = (
-    "html text txt js json turbo_stream xml rss atom csv svg pdf ics md mjml html+mobile html+phone html+tablet"
-)
+_VIEW_PATH = re.compile(r"(?:^|/)(?:views|components|cells)/|\.html\.\w+$")
 _IMPLICITLY_CALLED = frozenset({
     "initialize", "initialize_copy", "initialize_dup", "initialize_clone", "method_missing", "respond_to_missing?",
     "const_missing", "included", "extended", "prepended", "inherited", "method_added", "to_s", "to_str", "to_ary",
@@ -72,23 +70,39 @@ class Ruby(Language):
 
 
 class RubyView(Ruby):
-    """A template that is written in Ruby alone."""
+    """A template. Files such as `database.yml.erb` are settings first, and stay text."""
 
-    file_extensions: ClassVar[tuple[str, ...]] = (".jbuilder", ".builder")
+    file_extensions: ClassVar[tuple[str, ...]] = (".jbuilder", ".builder", ".rabl", ".rsb", ".axlsx", ".prawn")
     interpreters = ()
     may_hold_markup = is_template = True
 
-
-class Erb(RubyView):
-    """Other files with ERB in them, such as `database.yml.erb`, are settings first, and stay text."""
-
-    name = "erb"
-    file_extensions = tuple(f".{kind}.erb" for kind in _ERB_FORMATS.split())
+    def is_own_template(self, path: str) -> bool:
+        return bool(_VIEW_PATH.search(path))
 
     def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        return super().extract(path, self.as_code(text).decode(), calls)
+
+
+class Erb(RubyView):
+    file_extensions = (".erb",)
+
+    def as_code(self, text: str) -> bytes:
         from synapses_graph.languages.ruby.erb import code_of
 
-        return super().extract(path, code_of(text), calls)
+        return code_of(text).encode()
+
+
+class Haml(RubyView):
+    file_extensions: ClassVar[tuple[str, ...]] = (".haml",)
+
+    def as_code(self, text: str) -> bytes:
+        from synapses_graph.languages.ruby.indented_templates import IndentedTemplate
+
+        return IndentedTemplate(text, is_slim=isinstance(self, Slim)).code().encode()
+
+
+class Slim(Haml):
+    file_extensions = (".slim",)
 
 
 class Rbs(Ruby):

@@ -48,6 +48,13 @@ class RubyCallbacks(RubyModelMacros):
         elif name.startswith("validates"):
             self._read_validations(call)
 
+    def macro_devise(self, call: Call) -> None:
+        """Keep the modules that a model lists, and with a slash before each its OmniAuth providers."""
+        earlier = (self.context.owner.declaration.literals or {}).get("devise", "") if self.context.owner else ""
+        providers = literal_names([listed] if (listed := call.options().get("omniauth_providers")) else [])
+        words = [*(name for _, name in call.names()), *(f"/{name}" for _, name in providers)]
+        self.set_class_literal("devise", " ".join([earlier, *words]))
+
     def set_class_literal(self, key: str, value: str) -> None:
         if owner := self.context.owner:
             owner.declaration.literals = {**(owner.declaration.literals or {}), key: value}

@@ -38,6 +38,7 @@ class Place:
     SAVE: Final = "save"  # It is a method that runs callbacks.
     COLUMN: Final = "column"  # It is `table` or `table.column`, with no subject.
     NEW_COLUMN: Final = "new column"
+    PARTIAL: Final = "partial"  # The subject is `self`.
     JOB: Final = "job"  # It is a class that a schedule names, with no subject.
 
 
@@ -52,7 +53,7 @@ def view_name(path: str) -> str:
 
 
 def view_key(name: str) -> str:
-    """Return the key of a view's files, or of all the views in a folder if the name ends with a slash."""
+    """Return the key of a view's files, or with `*/name` of those in every folder."""
     return f"rails view {name}"
 
 

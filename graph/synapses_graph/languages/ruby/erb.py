@@ -10,12 +10,12 @@ def code_of(text: str) -> str:
     pieces, end = [], 0
     for tag in _TAG.finditer(text):
         if tag["kind"] not in ("%", "#"):
-            pieces += ["\n" * text.count("\n", end, tag.start("code")), _without_last_comment(tag["code"]), ";"]
+            pieces += ["\n" * text.count("\n", end, tag.start("code")), without_last_comment(tag["code"]), ";"]
             end = tag.end("code")
     return "".join(pieces) + "\n" * text.count("\n", end) + ("" if text.endswith("\n") else " ")
 
 
-def _without_last_comment(code: str) -> str:
+def without_last_comment(code: str) -> str:
     """A comment ends with its tag, and must not hide the next tag on its line."""
     start = code.rfind("\n") + 1
     before = _CODE_BEFORE_COMMENT.match(code, start) if "#" in code[start:] else None

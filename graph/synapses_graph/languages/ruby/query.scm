@@ -7,6 +7,7 @@
 
 [(assignment) (operator_assignment)] @assignment
 (lambda) @lambda
+(hash) @hash
 (for) @for
 (rescue variable: (_)) @rescue
 [(in_clause pattern: (_) @pattern) (match_pattern pattern: (_) @pattern) (test_pattern pattern: (_) @pattern)]

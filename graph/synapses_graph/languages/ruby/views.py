@@ -4,11 +4,12 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.grammar import text_of
+from synapses_graph.languages.grammar import Captures, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.ruby.conventions import (
     HELPERS_KEY,
     VIEW_CLASS,
+    Place,
     generated_name,
     helper_method_key,
     local_key,
@@ -46,6 +47,12 @@ class RubyViews(RubySchema):
             holder = self.hidden_opening(SymbolKind.MODULE, "")
             holder.bases.append(self.lazy_node(module))
             self.published[HELPERS_KEY].append(self.table.symbol(holder.ordinal))
+
+    def on_hash(self, node: Node, _: Captures) -> None:
+        if self.source.find(b"partial", *node.byte_range) >= 0:
+            for key, name, value in keywords([node]):
+                if name == "partial" and (text := literal_name(value)):
+                    self.add_written_name(key, text, Place.PARTIAL, self.this)
 
     def publish_locals(self, call: Call) -> None:
         """After a partial's bare name, all the keywords are its locals. After `partial:`, they are options."""

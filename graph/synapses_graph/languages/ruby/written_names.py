@@ -52,6 +52,8 @@ class RubyWrittenNames(RubyViews):
         if name in _SAVES and not self.is_library_stub:
             self.add_written_name(call.name_node, name, Place.SAVE, self._record_of(call))
         if not call.arguments:
+            if name == "object" and (record := self._record_of_form(call.receiver)):
+                self.call_values[call.node.id] = self.lazy_value(record)
             return
         if name in _CONDITIONS or name in _SELECTIONS:
             self._add_paths(call.arguments, "", partial(self.receiver_value, call), has_symbols=name in _SELECTIONS)
@@ -64,6 +66,10 @@ class RubyWrittenNames(RubyViews):
             self._read_names_for_other(call, call.receiver)
         elif self.context.is_class_body:
             self.read_callback(call)
+        self._read_table_or_view(call)
+
+    def _read_table_or_view(self, call: Call) -> None:
+        name = call.name
         if name in SCHEMA_CALLS and call.receiver is None:
             self.read_schema_call(call)
         elif name in _FORMS:
@@ -92,11 +98,15 @@ class RubyWrittenNames(RubyViews):
             if variable == "json" and name in ("extract!", "call"):
                 self._add_names(call.arguments[1:], Place.ATTRIBUTE, partial(self.lower, call.first))
             elif _is_field(name):
-                if record := self._forms.get((self.scope_of_local(variable, receiver.start_byte), variable)):
+                if record := self._record_of_form(receiver):
                     self._add_names(call.arguments[:1], Place.ATTRIBUTE, record)
                 elif variable in ("f", "form") and not self.is_local(variable, receiver.start_byte):
                     for node, text in literal_names(call.arguments[:1]):
                         self.add_written_name(node, f".{text}", Place.PARAMETER)
+
+    def _record_of_form(self, builder: Node | None) -> LazyExpr | None:
+        variable = text_of(builder) if builder is not None and self._forms else ""
+        return self._forms.get((self.scope_of_local(variable, builder.start_byte), variable)) if builder else None
 
     def _add_names(self, nodes: list[Node], place: str, subject: LazyExpr, suffix: str = "") -> None:
         for node, text in literal_names(nodes):
