@@ -11,14 +11,14 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.outlined import Bash, Lua, Scala, Swift
 from synapses_graph.languages.php import Blade, Php
 from synapses_graph.languages.python import Notebook, Python
-from synapses_graph.languages.ruby import Erb, Rbs, Ruby, RubyView
+from synapses_graph.languages.ruby import Erb, Haml, Rbs, Ruby, RubyView, Slim
 from synapses_graph.languages.rust import Rust
 from synapses_graph.languages.text import Markdown, PlainText, RestructuredText, exclusions
 from synapses_graph.languages.typescript import JavaScript, Prisma, Tsx, TypeScript
 
 LANGUAGES: tuple[Language, ...] = (
     *(Python(), TypeScript(), Tsx(), JavaScript(), Go(), Java(), Rust(), C(), Cpp(), CSharp()),
-    *(Ruby(), RubyView(), Rbs(), Erb(), Php(), Blade(), Kotlin()),
+    *(Ruby(), RubyView(), Rbs(), Erb(), Haml(), Slim(), Php(), Blade(), Kotlin()),
     *(Vue(), Svelte(), Prisma(), Notebook()),
     *(Swift(), Scala(), Bash(), Lua()),
     *(Markdown(), RestructuredText()),
