@@ -59,7 +59,7 @@ Story.first.state_draft?
 Story.pluck(:id).first.publish
 """)
     assert [use for use in lines(app, "") if "." in use.rpartition("::")[2]] == [
-        "1 -> story.rb::Story.publish",
+        "1 -> story.rb::Story.publish (likely)",
         "1 -> story.rb::Story.recent",
         "1 -> story.rb::Story.state_live",
         "2 -> person.rb::Person.greet (likely)",
@@ -67,7 +67,7 @@ Story.pluck(:id).first.publish
         "2 -> story.rb::Story.author (likely)",
         "2 -> story.rb::Story.best",
         "3 -> person.rb::Person.editors",
-        "3 -> person.rb::Person.greet",
+        "3 -> person.rb::Person.greet (likely)",
         "4 -> story.rb::Story.state_draft",
         "5 -> story.rb::Story.publish (possible)",
     ]

@@ -181,3 +181,28 @@ end
         "app/views/stories/new.html.erb -> DELETE /stories/:id",
         "app/views/stories/new.html.erb -> POST /stories (likely)",
     ]
+
+
+def test_devise_declares_the_routes_of_the_models_modules(wire):
+    app = wire("""
+#- config/routes.rb
+Rails.application.routes.draw do
+  devise_for :users, skip: :passwords, path_names: {sign_in: "login"}, controllers: {sessions: "logins"}
+end
+#- app/models/user.rb
+class User < ApplicationRecord
+  devise :database_authenticatable, :recoverable, :confirmable
+end
+#- app/controllers/logins_controller.rb
+class LoginsController < Devise::SessionsController
+  def create; end
+end
+""")
+    assert app.routes(names=True) == [
+        "DELETE /users/sign_out -> ? named destroy_user_session",
+        "GET /users/confirmation -> ? named user_confirmation",
+        "GET /users/confirmation/new -> ? named new_user_confirmation",
+        "GET /users/login -> ? named new_user_session",
+        "POST /users/confirmation -> ?",
+        "POST /users/login -> app/controllers/logins_controller.rb::LoginsController.create named user_session",
+    ]

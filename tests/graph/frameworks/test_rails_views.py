@@ -1,3 +1,5 @@
+import pytest
+
 APPLICATION = """
 #- app/models/story.rb
 class Story < ActiveRecord::Base
@@ -141,3 +143,72 @@ get "feed", to: "/stories#show"
     assert app.routes() == ["GET /new/feed -> app/controllers/stories_controller.rb::StoriesController.show"]
     assert app.uses("title") == ["app/views/stories/show.html.erb:1 -> db/schema.rb::stories.title (likely)"]
     assert project.dump() == project.rebuilt().dump()
+
+
+HAML = """\
+%ul.list{class: width,
+  id: 'a'}
+  - Story.all.each do |story|
+    - if story
+      %li= story.headline
+    - else
+      None #{ago}
+-# secret
+  = width
+%p width
+"""
+SLIM = """\
+ul.list class=width id='a'
+
+  - Story.all.each do |story|
+    - if story
+      li: b = story.headline
+    - else
+      | None #{ago}
+/ secret
+  = width
+p width
+"""
+
+
+@pytest.mark.parametrize(("extension", "template"), [("haml", HAML), ("slim", SLIM)], ids=["haml", "slim"])
+def test_indented_templates_keep_their_code_on_its_lines(wire, extension, template):
+    app = wire(f"""{APPLICATION}
+#- app/helpers/dates_helper.rb
+module DatesHelper
+  def ago; end
+  def width; end
+end
+#- app/views/stories/index.html.{extension}
+{template}""")
+    uses = [use.partition(":")[2] for use in app.uses() if use.startswith("app/views")]
+    assert [f"{use.partition(' ')[0]} {use.rpartition('::')[2]}" for use in uses] == [
+        "1 DatesHelper.width",
+        "3 Story",
+        "5 Story.headline (likely)",
+        "7 DatesHelper.ago",
+    ]
+
+
+def test_inherited_action_renders_the_template_of_each_heir(wire):
+    app = wire("""
+#- app/controllers/base_controller.rb
+class BaseController < ActionController::Base
+  def show = @tab = {partial: "ways/tab"}
+end
+#- app/controllers/ways_controller.rb
+class WaysController < BaseController
+end
+#- app/controllers/nodes_controller.rb
+class NodesController < BaseController
+  def show = head(:ok)
+end
+#- app/views/ways/show.erb
+#- app/views/ways/_tab.html.erb
+#- app/views/nodes/show.html.erb
+""")
+    assert [edge.rpartition("::")[2] for edge in app.renders()] == [
+        "BaseController.show -> app/views/ways/_tab.html.erb (likely)",
+        "BaseController.show -> app/views/ways/show.erb (likely)",
+        "NodesController.show -> app/views/nodes/show.html.erb",
+    ]
