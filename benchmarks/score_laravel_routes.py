@@ -56,7 +56,7 @@ def request_of(route: Row) -> tuple[str, str]:
 def agrees(real: Row, ours: Row) -> bool:
     has_middleware = set(real["middleware"]) <= set(ours["middleware"])
     is_same = request_of(real) == request_of(ours) and real["name"] == (ours["name"] or None)
-    return is_same and has_middleware and real["handler"] in (None, ours["handler"])
+    return is_same and has_middleware and real["handler"] in (None, (ours["handler"] or {}).get("id"))
 
 
 def score(truth: Row, root: Path, synapses: list[str]) -> tuple[Row, list[Row]]:

@@ -107,3 +107,19 @@ Author::whereHas('books', fn ($query) => $query->where('title', 1));
         "books.title:5",
         "stock.left:11",
     ]
+
+
+def test_a_template_keeps_its_column_when_another_is_added_above_it(wire):
+    app = wire(
+        MODELS
+        + """function show(Author $writer) { return view('show', ['writer' => $writer]); }
+#- views/show.blade.php
+@foreach ($writer->books as $item) {{ $item->title }} {{ $other->sold_at }} @endforeach
+"""
+    )
+    migration = "database/migrations/1_create.php"
+    text = (app.project.root / migration).read_text()
+    app.project.write(migration, text.replace("$table->string('title');", "$table->id(); $table->string('title');"))
+    app.project.update()
+    assert used_by_line(app, "views/") == {1: "Author.books books.title"}
+    assert app.project.dump() == app.project.rebuilt().dump()

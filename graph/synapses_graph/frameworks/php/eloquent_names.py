@@ -5,9 +5,10 @@ import re
 from synapses_graph.frameworks.php import _eloquent_models as models
 from synapses_graph.languages.php.written_names import ASSIGNED_PROPERTY, PROPERTY
 from synapses_graph.model import Confidence
-from synapses_graph.resolve.values import TypeOrInstance, ValueSet, Variable
+from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.values import TypeOrInstance, Value, ValueSet, Variable, has_known_value
 from synapses_graph.wiring.models import Framework
-from synapses_graph.wiring.tables import uses_column, uses_table
+from synapses_graph.wiring.tables import Column, uses_column, uses_table
 from synapses_graph.wiring.written_names import NameUse
 
 _COLUMN = re.compile(r"(?:(\w+)\.)?(\w+)(?:->.*| .*)?")
@@ -101,8 +102,16 @@ def _read_table(use: NameUse) -> None:
         use.emit(uses_table(found[2]))
 
 
+def _read_in_template(resolver: Resolver, value: Value, name: str, members: ValueSet) -> ValueSet:
+    if has_known_value(members) or not name.startswith("$"):
+        return members
+    owners = (model for model in models.instances((value,)) if models.is_model(resolver, model.entity))
+    return tuple(Column(models.table_of(resolver, m.entity), name[1:], inferred=m.inferred) for m in owners) or members
+
+
 FRAMEWORK = Framework(
     name="Eloquent's names",
+    read_template_member=_read_in_template,
     name_readers={
         _IN_QUERIES: _read_in_query,
         _ON_MODELS: _read_on_model,

@@ -9,7 +9,7 @@ from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.strings import hole
-from synapses_graph.wiring.values import ListValue, Record, Spread, Value, as_text
+from synapses_graph.wiring.values import Lazy, ListValue, Record, Spread, Value, as_text
 
 _CONVERSION = re.compile(r"%(?:(\d+)\$)?([-+ 0\d.']*)([a-zA-Z%])")
 
@@ -27,7 +27,9 @@ def _formatted(call: Call) -> Value:
 
 
 def _imploded(call: Call) -> Value:
-    return call.text("0").join(map(as_text, call.items("1"))) if isinstance(call.argument("1"), ListValue) else hole()
+    if not isinstance(array := call.argument("1"), ListValue):
+        return hole()
+    return call.text("0").join(as_text(part.value()) if isinstance(part, Lazy) else hole() for part in array.parts)
 
 
 def _trimmed(strip: Callable[[str, str | None], str]) -> Callable[[Call], Value]:
