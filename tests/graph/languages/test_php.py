@@ -2,6 +2,7 @@
 
 import pytest
 
+from synapses_graph.index.dependencies import dotted_name_at
 from synapses_graph.languages import language_of
 from workspace import split_files
 
@@ -412,3 +413,16 @@ def test_a_symbol_is_found_as_php_spells_it(project, written):
     for folder in ("Core", "Old"):
         project.write(f"src/{folder}/Cart.php", f"<?php namespace Shop\\{folder}; class Cart {{ public $owner; }}")
     assert [entity["id"] for entity in project.impact(written).data["symbols"]] == ["src/Core/Cart.php::Cart.owner"]
+
+
+def test_an_external_name_is_a_dependency_however_it_is_written():
+    text = "<?php\nnamespace A;\nuse Doctrine\\ORM as O;\nO\\Query::make();\nnew \\Doctrine\\Row();\ndd(1);\n"
+    body = language_of("a.php").extract("a.php", text).body
+    names = {(line, dotted_name_at(body.expressions, row)[0]) for _, _, line, row in body.sites}
+    assert sorted((line, ".".join(parts)) for line, parts in names) == [
+        (3, "Doctrine.ORM"),
+        (4, "Doctrine.ORM.Query"),
+        (4, "Doctrine.ORM.Query.make"),
+        (5, "Doctrine.Row"),
+        (6, "dd"),
+    ]

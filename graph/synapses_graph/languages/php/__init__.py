@@ -35,7 +35,7 @@ class Php(Language):
         {"ArrayAccess", "Countable", "Iterator", "IteratorAggregate", "Traversable", "JsonSerializable", "Serializable"}
         | {"Stringable", "UnitEnum", "BackedEnum"}
     )
-    ignores_case = has_virtual_members = True
+    has_dotted_modules = ignores_case = has_virtual_members = True
 
     read_manifest = staticmethod(composer.read_manifest)
     project_of = staticmethod(composer.nearest_package)

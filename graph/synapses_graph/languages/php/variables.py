@@ -32,7 +32,7 @@ class PhpVariables(PhpTypes):
         super().on_comment(node, captures)
         if self.scope.kind is ScopeKind.CLASS or self.source.find(b"var ", node.start_byte, node.end_byte) < 0:
             return
-        if docblock := self._read_docblock(node):
+        if (docblock := self._read_docblock(node)) and docblock.named("var"):
             self.use_documented_types(docblock, node.start_byte)
             for tag in docblock.named("var")[::-1]:
                 declared, name = typed_variable(tag.text)
