@@ -22,7 +22,9 @@ _MAKES_MOCK = re.compile(
     r"create(?:Configured|Partial)?(?:Mock|Stub)|createTestProxy|getMock(?:ForAbstractClass|ForTrait)?"
     r"|mock|partialMock|spy"
 )
-_KEEPS_MOCK = frozenset({"makePartial", "shouldAllowMockingProtectedMethods", "shouldIgnoreMissing", "reveal"})
+# These configure a mock, or Laravel's test case.
+_RETURNS_RECEIVER = frozenset({"makePartial", "shouldAllowMockingProtectedMethods", "shouldIgnoreMissing", "reveal"})
+_RETURNS_RECEIVER |= {"actingAs", "withHeader", "withHeaders", "withSession", "withoutMiddleware", "followingRedirects"}
 _NAMES_METHOD = frozenset({"method", "shouldReceive", "shouldNotReceive", "shouldHaveReceived", "allows", "expects"})
 _NAMES_METHOD |= {"shouldNotHaveReceived"}
 _LISTS_METHODS = frozenset({"onlyMethods", "setMethods", "createPartialMock"})
@@ -102,8 +104,8 @@ class PhpTests(PhpIndirectUses):
 
     def lower_function_call_expression(self, node: Node) -> int:
         name = self._name_of(node)
-        if name in _KEEPS_MOCK:
-            return self.lower(child(node, 0))
+        if name in _RETURNS_RECEIVER and node.type == "member_call_expression":
+            return self.table.first(super().lower_function_call_expression(node), self.lower(child(node, 0)))
         is_mock = name == "prophesize" or (name and _MAKES_MOCK.fullmatch(name))
         return (self._built_mock(node) if is_mock else UNKNOWN) or super().lower_function_call_expression(node)
 

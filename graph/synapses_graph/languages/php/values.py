@@ -1,4 +1,4 @@
-"""Lower PHP's expressions, and record their uses. A method is looked up as `name()`, and a property as `$name`."""
+"""Lower PHP's expressions. A method is looked up as `name()`, and a property as `$name`."""
 
 import re
 from functools import partial
@@ -8,10 +8,9 @@ from tree_sitter import Node
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.expressions import MAX_TUPLE_ITEMS, UNKNOWN
 from synapses_graph.languages.facts import Op
-from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
+from synapses_graph.languages.grammar import child, subnodes, text_of
 from synapses_graph.languages.php.names import NAME_NODES, RELATIVE_CLASSES, string_value
 from synapses_graph.languages.php.variables import PROPERTY_NODES, PhpVariables, property_key
-from synapses_graph.model import EdgeKind
 
 METHOD_CALLS = ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
@@ -76,7 +75,7 @@ class PhpValues(PhpVariables):
     def _plain(self, node: Node) -> int:
         """Lower an expression as if no test had narrowed it."""
         if node.type in PROPERTY_NODES:
-            return self._property(node)
+            return self.property_value(node)
         return self.call(node) if node.type in METHOD_CALLS else self.this() if node.text == b"$this" else UNKNOWN
 
     def parent_value(self) -> int:
@@ -88,57 +87,12 @@ class PhpValues(PhpVariables):
             return self.super_value()
         return self.table.instance(self.table.self_type(self.bound_expr(self.superclasses[owner])))
 
-    def on_call(self, call: Node, _: Captures) -> None:
-        name = self.callee_node(call)
-        if name is None:
-            return
-        self.claimed.add(name.id)
-        if call.type == "scoped_call_expression":
-            self._use_scope(call)
-        if name.type != "anonymous_class":
-            kind = EdgeKind.REFERENCES if is_first_class_callable(call) else EdgeKind.CALLS
-            self.use(kind, name, partial(self.callee, call))
-
-    def on_attribute_use(self, attribute: Node, _: Captures) -> None:
-        if name := child(attribute, 0):
-            self.use(EdgeKind.CALLS, name, partial(self.callee, attribute))
-
-    def on_named_argument(self, name: Node, _: Captures) -> None:
-        """The argument of a promoted parameter sets the property of that name."""
-        call = name.parent.parent.parent if name.parent and name.parent.parent else None
-        if call is not None and call.type in ("object_creation_expression", "attribute"):
-            instance = partial(self.table.add_if_known, Op.INSTANCE)
-            self.use(
-                EdgeKind.REFERENCES, name, lambda: self.table.member(instance(self.callee(call)), f"${text_of(name)}")
-            )
-
-    def _use_scope(self, access: Node) -> None:
-        scope = child(access, 0)
-        if scope is not None and scope.type in NAME_NODES:
-            self.claimed.add(scope.id)
-            self.use_class(scope)
-
-    def on_property(self, access: Node, _: Captures) -> None:
-        if access.type == "scoped_property_access_expression":
-            self._use_scope(access)
-        if property_key(access):
-            self.use(EdgeKind.REFERENCES, access, partial(self._property, access))
-
-    def on_class_constant(self, access: Node, _: Captures) -> None:
-        self._use_scope(access)
-        if access.id not in self.claimed and not is_class_literal(access):
-            self.use(EdgeKind.REFERENCES, access)
-
-    def on_constant(self, name: Node, _: Captures) -> None:
-        if name.id not in self.claimed and not self.source.startswith(b"__", name.start_byte):
-            self.use(EdgeKind.REFERENCES, name)
-
-    def _property(self, access: Node) -> int:
+    def property_value(self, access: Node) -> int:
         key = property_key(access)
         return self.member_of(child(access, 0), key, access) if key else UNKNOWN
 
     def lower_member_access_expression(self, node: Node) -> int:
-        return self._narrowed(node) or self._property(node)
+        return self._narrowed(node) or self.property_value(node)
 
     def _narrowed(self, node: Node) -> int:
         is_narrowed = self.narrowed_expressions and self.source_text(node) in self.narrowed_expressions
