@@ -75,6 +75,7 @@ class TypeScriptDefinitions(TypeScriptExpectedValues):
         heritage = subnodes(next(iter(children_of_type(node, "class_heritage")), None))
         clauses = [*heritage, *children_of_type(node, "extends_type_clause")]
         bases = [base for c in clauses for base in ([c] if c.type == "extends_clause" else subnodes(c))]
+        bases.sort(key=lambda base: self.source.startswith(b"Omit<", base.start_byte))  # Another has what it omits.
         if statement is not node:
             self.extents[node.id] = statement
         kind = SymbolKind.INTERFACE if node.type == "interface_declaration" else SymbolKind.CLASS
