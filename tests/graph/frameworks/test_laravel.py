@@ -49,12 +49,14 @@ Route::prefix('shop')->name('shop.')->middleware(['auth', 'paid:gold'])->group(f
     Route::group(['prefix' => '/admin/', 'as' => 'admin.'], function () { require __DIR__ . '/admin.php'; });
 });
 Route::middleware(App\Http\Middleware\Paid::class)->get('about', Books::class);
+Route::delete('all', Books::class . '@destroy');
 Route::view('terms', 'terms');
 Cache::get('/not-a-route', fn () => 1);
 """
     )
     assert routes_of(app, names=True, steps=True) == [
         "* /shop/admin -> Books.index named shop.admin.home after web, auth, paid:gold",
+        "DELETE /all -> Books.destroy after web",
         "GET /about -> Books.__invoke after web, Paid",
         "GET /api/v1/new -> Books.show after api",
         "GET /api/v1/old -> Books.index after api",
@@ -277,3 +279,15 @@ $other->config('shop.tax'); // config('shop.tax')
         "use.php:5 -> lang/en/cart.php::cart.items.one",
         "views/cart.blade.php:1 -> lang/en/cart.php::cart.empty",
     ]
+
+
+def test_inertia_renders_a_page_of_the_front_end(wire):
+    app = wire("""
+#- app/show.php
+<?php
+function show() { return Inertia\\Inertia::render('books/Show'); }
+function edit() { return inertia('books/Edit'); }
+#- resources/js/pages/books/Show.tsx
+export default function Show() {}
+""")
+    assert app.renders() == ["app/show.php::show -> resources/js/pages/books/Show.tsx"]

@@ -9,6 +9,7 @@ from synapses_graph.frameworks.php._laravel_actions import Found, controller_met
 from synapses_graph.frameworks.php._laravel_groups import REGISTRAR, ROUTER, SYNTAX, Attributes
 from synapses_graph.frameworks.php._laravel_resources import Resource
 from synapses_graph.frameworks.php._laravel_terms import chained_calls, entries, option
+from synapses_graph.frameworks.php.laravel_inertia import inertia_page
 from synapses_graph.frameworks.templates._blade_names import view_paths
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import Confidence
@@ -124,6 +125,8 @@ def _route_without_action(call: Call) -> Value:
         _declare(call, () if is_redirect else ("GET",), call.text("uri|0"), _NO_HANDLER, _details(call, None))
         if call.name == "view":
             call.emit(RenderRow(view_paths(call.text("view|1"))))
+        elif call.name == "inertia":
+            call.emit(*inertia_page(call, call.known_text("component|1")))
         elif is_redirect and (url := call.text("destination|1")).startswith("/"):
             call.emit(RequestRow(url, is_link=True))
     return call.result()

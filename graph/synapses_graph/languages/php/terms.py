@@ -328,7 +328,9 @@ class PhpTerms(TermReader[PhpExtractor]):
         operator = (node.child_by_field_name("operator") or node).type
         if operator not in (".", ".=", "??", "??=", "+"):
             return self.unknown(node)
-        operands = self.read(child(node, "left")), self.read(child(node, "right"))
+        operands = self.read(left := child(node, "left")), self.read(child(node, "right"))
+        if operator == "." and is_class_literal(left) and (name := child(left, 0)) and name.type != "relative_scope":
+            operands = self.text("\\" + self.adapter.full_name(text_of(name), name.start_byte)), operands[1]
         if operator != "+":
             return self.combine(TermOp.INTERPOLATION if operator[0] == "." else TermOp.DEFAULT, operands)
         is_union = any(self.table.rows[row][0] == TermOp.RECORD for row in operands)

@@ -25,6 +25,7 @@ from tree_sitter import Node
 
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
+from synapses_graph.languages.php.doc_types import ARRAY
 from synapses_graph.languages.php.illuminate import IlluminateTypes
 from synapses_graph.languages.php.names import string_value
 from synapses_graph.languages.php.values import METHOD_CALLS
@@ -75,7 +76,9 @@ class NameRecorder(IlluminateTypes):
     def _add_strings(self, strings: Iterator[Node], place: str, *subjects: Node | LazyExpr, prefix: str = "") -> None:
         for string in strings if place in self._places else ():
             if text := string_value(string):
-                self.add_written_name(string, text if "." in text else prefix + text, place, *subjects)
+                # A qualified column needs no receiver, so a known subject keeps it where the receiver is unknown.
+                known = [partial(self.table.builtin_instance, ARRAY)] if "." in text and subjects else []
+                self.add_written_name(string, text if "." in text else prefix + text, place, *subjects, *known)
 
     def on_attribute_use(self, attribute: Node, captures: Captures) -> None:
         super().on_attribute_use(attribute, captures)
