@@ -12,6 +12,8 @@ from itertools import accumulate
 from operator import add
 from typing import Any, Final
 
+from msgspec.structs import replace
+
 from synapses_graph.languages.facts import Definition
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.wiring.rows import BindingRow, Role, Row, SettingRow
@@ -140,6 +142,11 @@ class ScannedFile:
         owner = details.setdefault("owner", self._owners[min(line, len(self._owners) - 1)])
         is_in_test = self.definitions[owner].is_test and not self.is_test
         self.rows.append(SettingRow(namespace, key, role, line=line, is_in_test=is_in_test, **details))
+
+    def place(self, row: Row, offset: int) -> None:
+        """Add a row of another kind, for the symbol around an offset."""
+        line = self.line_at(offset)
+        self.rows.append(replace(row, owner=self._owners[line], line=line, end_line=line))
 
     def bind(self, name: str, namespace: str, prefix: str = "", *, via: str = "") -> bool:
         """Return whether the binding is new."""
