@@ -42,6 +42,22 @@ def long():
         [1, 2],  # a, b
     )
 """,
+    "rails": """
+#- story.rb
+class Story < ActiveRecord::Base
+  scope :top, «-> |->(count) »{ all }
+  scope :by, ->(user«|, since») { all }
+  scope :near, ->(place«|, miles = 1») { all }
+end
+class PingJob < ActiveJob::Base
+  def perform(id«|, at»); end
+end
+#- app/views/stories/index.html.haml
+%p(id="a")= Story.top.size  # BROKEN
+= Story.by 1  # BROKEN
+= Story.near(1)
+- PingJob.perform_later(1)  # BROKEN
+""",
     "python constructors": """
 #- lib.py
 from dataclasses import dataclass, field

@@ -18,6 +18,7 @@ _KWARG_PATTERNS = {
     **dict.fromkeys(("c#", "swift", "php"), _NAME_THEN_COLON),
     "ruby": re.compile(r"""["':]?([\w@.-]+)["']?(?::(?!:)|\s*=>)"""),
 }
+_JOB_CALL = re.compile(r"\bperform_(?:later|now|async|inline|sync)\b")  # Each passes its arguments to `perform`.
 _STAR_SPREAD_LANGUAGES = frozenset({"python", "ruby", "kotlin"})
 _TRAILING_BLOCK_LANGUAGES = frozenset({"kotlin", "swift", "scala"})
 _DECLARATION_NODE_TYPE = re.compile(r"parameter|declar|pattern")
@@ -28,6 +29,8 @@ _STRUCT_LITERAL_NODE_TYPES = frozenset({"field_initializer_list", "struct_patter
 
 def calls_at(file: SyntaxFile, line: int, name: str, owner: str = "") -> Iterator[CallArguments]:
     """Yield the arguments of each call of `name` on the line. If it is a method, `owner` is the name of its class."""
+    if file.language == "ruby" and name == "perform" and 0 < line <= len(file.lines):
+        name = job[0] if (job := _JOB_CALL.search(file.lines[line - 1])) else name
     between = _BEFORE_CPP_ARGUMENTS if file.family == "c" and name == owner else _BEFORE_ARGUMENTS
     lists = list(file.lists_after_name(name, line, between))
     unbracketed = [call for call in file.parenless_ruby_lists(name, line) if not call.node_type.endswith("method")]

@@ -31,6 +31,7 @@ _ANNOTATION_OR_MODIFIER = re.compile(
 )
 _VARIADIC_MARKER = re.compile(r"^\*(?!\*)|\.\.\.|^(?:params|vararg)\s")
 _RUST_RECEIVER = re.compile(r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?self\b")
+_BEFORE_SCOPE_PARAMETERS = r",\s*->\s*"
 _RUBY_METHOD = re.compile(r"\bdef |^attr_reader ")
 _DECORATOR = re.compile(r"\s*@([\w.]+)")
 _SIGNATURE_PRESERVING_DECORATORS = re.compile(
@@ -42,6 +43,10 @@ def signature_of(file: SyntaxFile, definition: DefinitionLike) -> Signature | No
     """Return a definition's signature, or None if its header has no readable parameter list."""
     name, line = definition.name, definition.name_line
     between = _BEFORE_KOTLIN_PARAMETERS if file.language == "kotlin" else _BEFORE_PARAMETERS
+    if file.language == "ruby" and definition.signature.startswith("scope"):
+        if definition.signature.endswith(name):
+            return Signature() if re.search(r"-> *(?:\{|do\b)(?! *\|)", file.lines[line - 1]) else None
+        between = _BEFORE_SCOPE_PARAMETERS
     unbracketed = (items for items in file.parenless_ruby_lists(name, line) if items.node_type.endswith("method"))
     params = next(unbracketed, None) or next(file.lists_after_name(name, line, between), None)
     if params is None:

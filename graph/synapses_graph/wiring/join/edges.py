@@ -181,7 +181,7 @@ class Joiner:
         """Yield each of a file's requests, renders and uses by name, with what it leads to."""
 
         def place(row: RequestRow) -> tuple[int, str]:
-            return row.line if file.family == "text" else row.owner, row.url  # A template has no functions.
+            return row.line if file.path in self._text_file_ids else row.owner, row.url  # A template has no functions.
 
         sent = {place(row) for row in file.rows if type(row) is RequestRow and row.method}
         for row in file.rows:
