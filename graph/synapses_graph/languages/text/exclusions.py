@@ -95,9 +95,14 @@ def why_content_is_excluded(path: str, text: str) -> str | None:
     is_data = extension in _STRUCTURED_EXTENSIONS and not (
         _CODE_IN_XML.search(text, 0, 2000) or is_base_locale(path) or _ANDROID_SOURCE.search(path)
     )
-    if len(text) > (_MAX_DATA_FILE_CHARS if is_data else _MAX_TEXT_FILE_CHARS):
+    if len(text) > (_MAX_DATA_FILE_CHARS if is_data else _MAX_TEXT_FILE_CHARS) and not _is_xliff_catalogue(path):
         return "data: too long to have been written by hand"
     return "generated" if is_generated(text) else None
+
+
+def _is_xliff_catalogue(path: str) -> bool:
+    """XLIFF takes a few hundred characters for each text, so a large application's catalogue passes the limit."""
+    return path.endswith((".xlf", ".xliff")) and is_base_locale(path)
 
 
 def is_generated(text: str) -> bool:
