@@ -77,6 +77,32 @@ export class Page extends Base<User> {
     assert app.renders() == ["page.ts::Page -> page.html"]
 
 
+def test_a_local_is_narrowed_by_its_tag_and_an_omitted_field_is_not_inherited(wire):
+    app = wire("""
+#- list.ts
+import { Component } from "@angular/core"
+interface Link { kind: "link"; label: string }
+interface Menu { kind: "menu"; label: string }
+interface Titled { label: string }
+interface Entry extends Omit<Link, "label">, Titled {}
+@Component({ templateUrl: "list.html" }) class List { items: (Link | Menu)[]; entry: Entry }
+#- list.html
+@for (item of items; track $index) { @switch (item.kind) {
+  @case ("link") { {{ item.label }} }
+  @default { {{ item.label }} } }
+  @if (items && item.kind === "menu") {
+    {{ item.label }} } }
+{{ entry.label }}
+""")
+    found = uses_in(app, "list.html")
+    assert [found[line] for line in (2, 3, 5, 6)] == [
+        "Link.label",
+        "Link.label (likely) Menu.label (likely)",
+        "Menu.label",
+        "List.entry Titled.label",
+    ]
+
+
 PARTS = """
 #- parts.ts
 import { Component, Directive, EventEmitter, Input, Output, Pipe, input, model } from "@angular/core"

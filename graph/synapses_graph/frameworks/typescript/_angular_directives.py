@@ -124,7 +124,7 @@ class TemplateScope:
         return next(reversed(self._usable(named)), None)
 
     def directives(self, tag: str, attributes: Mapping[str, str]) -> dict[TypeOrInstance, str]:
-        """Return the directives that select an element, each with the name that it was found by."""
+        """Return the directives that select an element, each with the attribute that it was found by, if any."""
         found: dict[TypeOrInstance, str] = {}
         for name in (*attributes, tag, *attributes.get("class", "").split()):
             if name not in self._by_selected_name:
@@ -132,8 +132,9 @@ class TemplateScope:
                 self._by_selected_name[name] = self._usable([c for c in candidates if name in _selected_names(c)])
             for directive in self._by_selected_name[name]:
                 is_plain_tag = directive.inferred and name == tag and "-" not in tag
-                if not is_plain_tag and _selects(literals_of(directive.entity)["selector"], tag, attributes):
-                    found.setdefault(directive, name)
+                selector = literals_of(directive.entity)["selector"]
+                if not is_plain_tag and _selects(selector, tag, attributes):
+                    found.setdefault(directive, name if f"[{name}" in selector else "")
         return found
 
     def ports(self, directive: TypeOrInstance) -> dict[str, Port]:

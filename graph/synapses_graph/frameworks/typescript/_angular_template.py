@@ -100,6 +100,8 @@ class TemplateReader:
                 self._statements(node.code, known)
             elif node.name == "@let":
                 known[node.attributes[0].name] = self._statements(node.attributes[0].value, known)
+            elif node.name == "@switch":
+                self._switch(node, known)
             elif node.name.startswith("@"):
                 self._view(node.children, self._block_locals(node, known))
             elif star := next((a for a in node.attributes if a.name.startswith("*")), None):
@@ -109,6 +111,15 @@ class TemplateReader:
                 self._view([inner], self._structural_locals(_binding(star), known))
             else:
                 self._element(node, known)
+
+    def _switch(self, switch: Node, known: Locals) -> None:
+        subject, is_shared = next(iter(parse_statements(switch.code)), NOTHING), False
+        self._evaluate(subject, known)
+        for case in switch.children:
+            self._statements(case.code, known)
+            test = Expression("operator", "===", 0, (subject, *parse_statements(case.code)))
+            self._view(case.children, known if is_shared else self._types.narrowed(test, known))
+            is_shared = not case.children
 
     def _block_locals(self, block: Node, outer: Locals) -> Locals:
         known, value = dict(outer), ValueSet()
@@ -124,21 +135,23 @@ class TemplateReader:
         elif block.name == "@defer":
             for found in re.finditer(r"\bwhen\b([^;]*)", block.code.text):
                 self._statements(Source(found[1], block.code.offset + found.start(1)), outer)
-        elif block.name in ("@if", "@else if", "@switch", "@case"):
+        elif block.name in ("@if", "@else if"):
             for clause in parse_clauses(block.code):
                 value = value if clause.value is NOTHING else self._evaluate(clause.value, outer)
-                known[clause.variable] = value
+                known = {**self._types.narrowed(clause.value, known), clause.variable: value}
         return known
 
     def _structural_locals(self, star: _Binding, outer: Locals) -> Locals:
         """`*ngFor="let x of xs"` stands for `<ng-template ngFor let-x [ngForOf]="xs">`."""
         bindings, variables = [_Binding("plain", star.name, star.offset, Source("", 0))], {}
+        inner = outer
         for clause in parse_clauses(star.source):
             name = star.name + clause.key[:1].upper() + clause.key[1:]
             if clause.value is not NOTHING:
                 bindings.append(_Binding("property", name, clause.offset or star.offset, star.source, clause.value))
+                inner = self._types.narrowed(clause.value, outer) if name == "ngIf" else inner
             variables[clause.variable] = clause.key if clause.value is NOTHING else name
-        return self._template_locals(variables, self._bind("ng-template", star.offset, bindings, outer), outer)
+        return self._template_locals(variables, self._bind("ng-template", star.offset, bindings, outer), inner)
 
     def _template_locals(self, variables: dict[str, str], inputs: Locals, outer: Locals) -> Locals:
         """Only the directive knows its template's context, so any but Angular's own is judged by its inputs' names."""

@@ -77,6 +77,20 @@ class TemplateTypes:
         values = [as_inferred(o.parameters[0]) if o.inferred else o.parameters[0] for o in observers if o.parameters]
         return union([*values, self.read(source, "_awaited")])
 
+    def narrowed(self, test: Expression, known: Locals) -> Locals:
+        """Return the locals where a test such as `item.kind === "link"` holds."""
+        if test.kind != "operator" or len(test.parts) != 2:
+            return known
+        left, right = test.parts
+        if test.text == "&&":
+            return self.narrowed(right, self.narrowed(left, known))
+        subject = left.parts[0] if test.text in ("==", "===") and left.kind == "member" else test
+        if subject.kind != "name" or subject.text not in known or right.kind not in ("string", "member"):
+            return known
+        tag = f"{left.text}={'.' if right.kind == 'member' else ''}{right.text}"
+        tagged = tuple([value for value in self.read(known[subject.text], tag) if isinstance(value, TypeOrInstance)])
+        return {**known, subject.text: tagged or known[subject.text]}
+
     def evaluate(self, expression: Expression, known: Locals, expected: Callable[[], ValueSet] = tuple) -> ValueSet:
         """`expected` gives the type that the place asks for, by which a literal's keys name fields."""
         parts = expression.parts
