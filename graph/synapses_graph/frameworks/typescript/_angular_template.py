@@ -1,77 +1,36 @@
-"""Walk an Angular template with its local variables, and tie each element to its directives."""
+"""Walk an Angular template with its local variables, which blocks, directives and references declare."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
 
-from msgspec import Struct
-
-from synapses_graph.frameworks.typescript._angular_directives import Port, literals_of
+from synapses_graph.frameworks.typescript._angular_directives import literals_of
+from synapses_graph.frameworks.typescript._angular_elements import Binding, ElementReader, binding_of
 from synapses_graph.frameworks.typescript._angular_expressions import (
     NOTHING,
     Expression,
     parse_clauses,
     parse_statements,
 )
-from synapses_graph.frameworks.typescript._angular_links import template_links
 from synapses_graph.frameworks.typescript._angular_markup import (
     EXPRESSION,
-    Attribute,
     Node,
     Source,
-    interpolations,
     parse_markup,
 )
-from synapses_graph.frameworks.typescript._angular_types import Locals, TemplateTypes
-from synapses_graph.languages.typescript.angular_keys import DECORATOR, INPUT, OUTPUT
-from synapses_graph.languages.typescript.definitions import SETTER_PREFIX
-from synapses_graph.resolve.memo import TooDeepError
-from synapses_graph.resolve.outline_loader import DeclarationRef
-from synapses_graph.resolve.values import ExternalValue, Member, TypeOrInstance, ValueSet, as_inferred, union
-from synapses_graph.wiring.written_names import NameUse
+from synapses_graph.frameworks.typescript._angular_types import Locals
+from synapses_graph.languages.typescript.angular_keys import DECORATOR
+from synapses_graph.resolve.values import ExternalValue, TypeOrInstance, ValueSet, as_inferred, union
 
-_ATTRIBUTE = re.compile(
-    r"(?:\[\(|bindon-)(?P<both>[^)]+)|(?:\[|bind-)(?P<property>[^\]]+)|(?:\(|on-)(?P<event>[^)]+)"
-    r"|(?:#|ref-)(?P<reference>.+)|let-(?P<variable>.+)|\*(?P<structural>.+)|(?P<plain>.+)"
-)
 _LOOP_VARIABLES: Locals = dict.fromkeys(("$index", "$count", "$first", "$last", "$even", "$odd"), ())
 _ROWS = " rows"  # This hidden local is a row of the Material table that the place is in.
 
 
-class _Binding(Struct, frozen=True):
-    kind: str
-    name: str
-    offset: int
-    source: Source
-    value: Expression | None = None  # A structural directive's clauses are parsed already.
-
-
-def _binding(attribute: Attribute) -> _Binding:
-    found = _ATTRIBUTE.match(attribute.name)
-    kind, name = (found.lastgroup, found[found.lastgroup]) if found and found.lastgroup else ("plain", "")
-    return _Binding(kind, name, attribute.offset, attribute.value)
-
-
-class TemplateReader:
-    def __init__(self, use: NameUse, component: DeclarationRef) -> None:
-        self._use = use
-        self._component = component
-        self._types = TemplateTypes(use, component)
-
+class TemplateReader(ElementReader):
     def read_template(self) -> None:
         self._view(parse_markup(self._use.text), {})
 
     def read_host_binding(self) -> None:
         self._statements(Source(self._use.text, 0), {"$event": ()})
-
-    def _evaluate(self, expression: Expression, known: Locals, ports: list[Port] | None = None) -> ValueSet:
-        with suppress(TooDeepError):
-            return self._types.evaluate(expression, known, partial(self._accepted, ports or []))
-        return ()
-
-    def _statements(self, source: Source, known: Locals) -> ValueSet:
-        return union([self._evaluate(statement, known) for statement in parse_statements(source)])
 
     def _view(self, nodes: list[Node], outer: Locals) -> None:
         """A reference such as `#form` is visible in all of its view, also before the element."""
@@ -81,7 +40,7 @@ class TemplateReader:
     def _references(self, nodes: list[Node]) -> Iterator[tuple[str, ValueSet]]:
         for node in nodes:
             if not node.name.startswith("@") and not any(a.name.startswith("*") for a in node.attributes):
-                for binding in map(_binding, node.attributes):
+                for binding in map(binding_of, node.attributes):
                     if binding.kind == "reference":
                         yield binding.name, self._referenced(node, binding.source.text.strip())
                 yield from self._references(node.children if node.name != "ng-template" else [])
@@ -92,7 +51,7 @@ class TemplateReader:
             names = re.findall(r"[^\s,]+", literals.get("exportAs", ""))
             return exported in names if exported else literals[DECORATOR] == "Component"
 
-        return tuple(filter(is_meant, self._directives(element.name, list(map(_binding, element.attributes)))))
+        return tuple(filter(is_meant, self._directives(element.name, list(map(binding_of, element.attributes)))))
 
     def _nodes(self, nodes: list[Node], known: dict[str, ValueSet]) -> None:
         for node in nodes:
@@ -108,7 +67,7 @@ class TemplateReader:
                 inner = Node(
                     node.name, node.offset, [a for a in node.attributes if a is not star], children=node.children
                 )
-                self._view([inner], self._structural_locals(_binding(star), known))
+                self._view([inner], self._structural_locals(binding_of(star), known))
             else:
                 self._element(node, known)
 
@@ -141,14 +100,14 @@ class TemplateReader:
                 known = {**self._types.narrowed(clause.value, known), clause.variable: value}
         return known
 
-    def _structural_locals(self, star: _Binding, outer: Locals) -> Locals:
+    def _structural_locals(self, star: Binding, outer: Locals) -> Locals:
         """`*ngFor="let x of xs"` stands for `<ng-template ngFor let-x [ngForOf]="xs">`."""
-        bindings, variables = [_Binding("plain", star.name, star.offset, Source("", 0))], {}
+        bindings, variables = [Binding("plain", star.name, star.offset, Source("", 0))], {}
         inner = outer
         for clause in parse_clauses(star.source):
             name = star.name + clause.key[:1].upper() + clause.key[1:]
             if clause.value is not NOTHING:
-                bindings.append(_Binding("property", name, clause.offset or star.offset, star.source, clause.value))
+                bindings.append(Binding("property", name, clause.offset or star.offset, star.source, clause.value))
                 inner = self._types.narrowed(clause.value, outer) if name == "ngIf" else inner
             variables[clause.variable] = clause.key if clause.value is NOTHING else name
         return self._template_locals(variables, self._bind("ng-template", star.offset, bindings, outer), inner)
@@ -168,7 +127,7 @@ class TemplateReader:
         return {**outer, **{variable: context.get(key, ()) for variable, key in variables.items()}}
 
     def _element(self, element: Node, known: dict[str, ValueSet]) -> None:
-        bindings = list(map(_binding, element.attributes))
+        bindings = list(map(binding_of, element.attributes))
         inputs = self._bind(element.name, element.offset, bindings, known)
         if element.name == "ng-template":
             variables = {b.name: b.source.text.strip() or "$implicit" for b in bindings if b.kind == "variable"}
@@ -179,57 +138,3 @@ class TemplateReader:
             self._nodes(element.children, known | {_ROWS: as_inferred(union([self._types.element(sources), *wrapped]))})
         elif "ngNonBindable" not in inputs:
             self._nodes(element.children, known)
-
-    def _directives(self, tag: str, bindings: list[_Binding]) -> dict[TypeOrInstance, str]:
-        attributes = {b.name: "" for b in bindings if b.kind in ("property", "event", "both")}
-        attributes |= {f"{b.name}Change": "" for b in bindings if b.kind == "both"}
-        attributes |= {b.name: b.source.text for b in bindings if b.kind == "plain"}
-        with suppress(TooDeepError):
-            return self._types.scope.directives(tag.rpartition(":")[2], attributes)
-        return {}
-
-    def _bind(self, tag: str, offset: int, bindings: list[_Binding], known: Locals) -> Locals:
-        """Record the uses in an element's start tag, and return the values of its properties."""
-        directives = self._directives(tag, bindings)
-        for directive, name in directives.items():
-            self._types.use_class(directive, next((b.offset for b in bindings if b.name == name), offset))
-        tables = [self._types.scope.ports(directive) for directive in directives]
-        values: dict[str, ValueSet] = {}
-        for binding in bindings:
-            inputs = [table[INPUT + binding.name] for table in tables if INPUT + binding.name in table]
-            event = OUTPUT + binding.name + ("Change" if binding.kind == "both" else "")
-            outputs = [table[event] for table in tables if event in table] if binding.kind in ("event", "both") else []
-            emitters = union([self._use_port(port, binding.offset) for port in outputs])
-            if binding.kind == "event":
-                self._statements(binding.source, {**known, "$event": self._types.emitted(emitters)})
-            elif binding.kind in ("plain", "property", "both"):
-                for port in inputs:
-                    self._use_port(port, binding.offset)
-                values[binding.name] = self._property(binding, known, inputs)
-        return values
-
-    def _property(self, binding: _Binding, known: Locals, inputs: list[Port]) -> ValueSet:
-        if binding.kind == "plain":
-            pieces = interpolations(binding.source)
-            parts = [[Expression("string", p)] if isinstance(p, str) else parse_statements(p) for p in pieces]
-            value = Expression("operator", "+", 0, tuple([part for group in parts for part in group]))
-        else:
-            value = binding.value or next(iter(parse_statements(binding.source)), NOTHING)
-        if binding.kind == "both":
-            self._types.assign(value, known)
-        if binding.name == "routerLink":
-            for link in template_links(self._use.resolver, self._component, value, known):
-                self._types.emit(link, binding.offset)
-        return self._evaluate(value, known, inputs)
-
-    def _use_port(self, port: Port, offset: int) -> ValueSet:
-        setters = self._types.members((port.directive,), SETTER_PREFIX + port.member)
-        is_setter = any(isinstance(value, Member) for value in setters)
-        self._types.use(setters if is_setter else self._types.members((port.directive,), port.member), offset)
-        return self._types.read((port.directive,), port.member)
-
-    def _accepted(self, inputs: list[Port]) -> ValueSet:
-        """Return the type that some inputs take. A signal's is what it holds."""
-        declared = union([self._types.read((port.directive,), port.member) for port in inputs])
-        held = self._types.read(declared, "_held")
-        return held if any(isinstance(value, TypeOrInstance) for value in held) else declared
