@@ -45,6 +45,8 @@ requests.get(url, auth=("admin", "«k3Jd82hFq0»"))
 SECRET_KEY = \
     "«letmein»"
 if "«letmein»" == password: ...
+#- Login.vue
+<Strength :password="typedWord" v-model:password="form.word" password="«letmein»" />
 #- views.py
 password = request.form["password"]
 password = request.POST.get("password", "")

@@ -119,13 +119,15 @@ class Record(Struct, frozen=True):
     fields: "tuple[Lazy, ...]"  # Each is a KEYWORD or SPREAD term.
     instance: Value = None  # This is the instance of the type that the literal names, if it names one.
 
-    def entries(self) -> "Iterator[tuple[str, Lazy]]":
+    def entries(self, _open_spreads: "tuple[tuple[str, int], ...]" = ()) -> "Iterator[tuple[str, Lazy]]":
+        """A record may spread itself, as in `this.form = {...this.form}`. A wrapper may be nested in itself too."""
         for field in self.fields:
             op, name, _, operands = field.term
             if op == TermOp.KEYWORD:
                 yield name, Lazy(field.frame, operands[0])
-            elif op == TermOp.SPREAD and isinstance(inner := field.frame.evaluate(operands[0]), Record):
-                yield from inner.entries()
+            elif op == TermOp.SPREAD and _open_spreads.count(place := (field.frame.file.path, field.row)) < 2:
+                inner = field.frame.evaluate(operands[0])
+                yield from inner.entries((*_open_spreads, place)) if isinstance(inner, Record) else ()
 
     def lazy(self, name: str) -> Lazy | None:
         return dict(self.entries()).get(name)

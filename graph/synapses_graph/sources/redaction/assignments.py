@@ -30,6 +30,8 @@ _XML_ELEMENT_TEXT = re.compile(
     r"""(?:["']?>|</key>\s*<string>)\s*+(?:<!\[CDATA\[(.{1,5000}?)\]\]>|([^<>\n]*[^<>\s]))\s*+</"""
 )
 _ENV_VAR_DEFAULT = re.compile(r"(?::[-=]?|-)(?![?+])([^}\n]{1,2000})\}")
+_BOUND_VARIABLE = re.compile(r'="[A-Za-z_$][\w$.?]{0,80}"')  # In Vue, `:password="form.word"` names a variable.
+_BINDING_PREFIXES = (" :", "\t:", " v-bind:", " v-model:")
 
 # These patterns match what precedes a name on its line.
 _KEY_VALUE_CALL = re.compile(
@@ -118,6 +120,8 @@ class _SuspiciousName:
         text, end, file = self._text, self._end, self._scanner.file_kind
         if text.endswith("${", 0, self._start):
             return [match.span(1)] if (match := _ENV_VAR_DEFAULT.match(text, end)) else []
+        if text.endswith(_BINDING_PREFIXES, 0, self._start) and _BOUND_VARIABLE.match(text, end):
+            return []
         is_compared = text.endswith(("quals(", "==", "== ", "!=", "!= "), 0, self._start)
         if is_compared and (match := _COMPARED_LITERAL.search(text, max(self._start - 100, 0), self._start)):
             return [match.span(2)]
