@@ -86,7 +86,7 @@ class Variables:
 
 def _steps_at(tokens: list[str], position: int) -> tuple[list[tuple[str, int]], int]:
     """Return the steps that follow a variable, each with its token's position, and the position after them."""
-    steps = []
+    steps: list[tuple[str, int]] = []
     while position + 1 < len(tokens) and len(steps) < _MAX_STEPS:
         if tokens[position] == "[":
             steps.append((ELEMENT, position))

@@ -19,6 +19,7 @@ _ATTRIBUTE = re.compile(
     r"""\s*+(?:(?P<name>[\w:@.$%-]++)(?:=(?P<value>"[^"]*+"|'[^']*+'|[^\s>]++))?|\{\{[^{}]*+\}\})"""
 )
 _MAX_ARGUMENT_CHARS = 20_000
+_MAX_UNCLOSED_BRACKETS = 20  # Each costs a search of that many characters.
 # A directive is the project's own or else CSS, whose arguments have no variable, string or call.
 _looks_like_php = re.compile(r"""[$'"]|\w::\w|\w\(\)""").search
 _CSS_RULES = frozenset({"media", "supports", "container", "import", "document", "scope"})
@@ -41,7 +42,7 @@ class Fragment(Struct, frozen=True):
 
 def fragments(text: str) -> Iterator[Fragment]:
     """Yield a template's code and the tags of its components, in order. Comments and escaped text are left out."""
-    position, unclosed = 0, set[str]()
+    position, unclosed, unclosed_brackets = 0, set[str](), 0
     bound: list[Fragment] = []  # An attribute's value may have echoes too, so these wait for their turn.
     while found := _START.search(text, position):
         while bound and bound[0].start <= found.start():
@@ -54,7 +55,9 @@ def fragments(text: str) -> Iterator[Fragment]:
             yield Fragment(TAG, found.start(), "", found[2])
             bound += _bound_attributes(text, position)
         elif found[1] and text.startswith("(", position):
-            if (end := _closing_bracket(text, position)) and found[1] not in _CSS_RULES:
+            end = _closing_bracket(text, position) if unclosed_brackets < _MAX_UNCLOSED_BRACKETS else 0
+            unclosed_brackets += not end
+            if end and found[1] not in _CSS_RULES:
                 yield Fragment(found[1], position + 1, text[position + 1 : end])
                 position = end
         elif found[1] and found[1] not in ("php", "verbatim"):
