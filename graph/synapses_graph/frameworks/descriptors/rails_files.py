@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.ruby.conventions import Place, fixtures_key
-from synapses_graph.languages.ruby.inflections import singularize
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import LookupRow, Row, WrittenNameRow
 

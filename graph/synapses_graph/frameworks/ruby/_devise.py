@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.ruby._route_scope import Options, RouteScope, text_of, words_of
-from synapses_graph.languages.ruby.inflections import singularize
+from synapses_graph.languages.inflections import singularize
 
 _FORM = (("get", "new", "new"), ("post", "create", "collection"))
 _CHANGE = (("get", "edit", "member"), ("patch", "update", "member"), ("put", "update", "member"))

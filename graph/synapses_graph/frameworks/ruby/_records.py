@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.ruby import _classes as classes
+from synapses_graph.languages.inflections import pluralize, singularize
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.languages.ruby.conventions import MACRO, table_key
-from synapses_graph.languages.ruby.inflections import pluralize, singularize
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef

@@ -19,8 +19,8 @@ from synapses_graph.frameworks.ruby._route_scope import (
     text_of,
     words_of,
 )
+from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.ruby.conventions import BLOCK, PAIR, REGEX_MARK, STATEMENTS, STRING_LITERAL
-from synapses_graph.languages.ruby.inflections import singularize
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.evaluator import TermEvaluator

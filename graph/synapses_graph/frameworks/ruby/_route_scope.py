@@ -7,7 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
-from synapses_graph.languages.ruby.inflections import pluralize, singularize
+from synapses_graph.languages.inflections import pluralize, singularize
 
 
 class Regex(str):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from synapses_graph.frameworks.ruby import _classes as classes
 from synapses_graph.frameworks.ruby._controllers import action_alias, controller_named, is_controller, renderer_of
 from synapses_graph.frameworks.ruby._records import is_model
+from synapses_graph.languages.inflections import pluralize
 from synapses_graph.languages.ruby.conventions import view_name
-from synapses_graph.languages.ruby.inflections import pluralize
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import Confidence
 from synapses_graph.resolve.outline_loader import DeclarationRef

@@ -5,8 +5,9 @@ from pathlib import Path
 from synapses_graph.frameworks.ruby import _classes as classes
 from synapses_graph.frameworks.ruby import _records as records
 from synapses_graph.frameworks.ruby._controllers import renderer_of
+from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.ruby.conventions import HELPERS_KEY, VIEW_CLASS, helper_method_key, local_key, view_name
-from synapses_graph.languages.ruby.inflections import folded, singularize
+from synapses_graph.languages.ruby.inflections import folded
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import (

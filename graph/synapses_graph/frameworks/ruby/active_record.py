@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from synapses_graph.frameworks.ruby import _classes as classes
 from synapses_graph.frameworks.ruby import _records as records
+from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.ruby.conventions import MACRO, VIEW_CLASS, fixtures_key, generated_name
-from synapses_graph.languages.ruby.inflections import singularize
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import (

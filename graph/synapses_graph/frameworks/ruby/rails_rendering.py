@@ -16,8 +16,8 @@ from synapses_graph.frameworks.ruby._views import (
     rows_in_heirs,
     templates_named,
 )
+from synapses_graph.languages.inflections import pluralize
 from synapses_graph.languages.ruby.conventions import Place, view_name
-from synapses_graph.languages.ruby.inflections import pluralize
 from synapses_graph.model import Confidence, SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef

@@ -1,6 +1,7 @@
 """PHP. A namespace is a package. Composer's manifests choose between classes of the same full name."""
 
 import re
+from typing import ClassVar
 
 from synapses_graph.languages.facts import FileFacts
 from synapses_graph.languages.language import ExternalModule, Language, Module, ProjectFiles
@@ -20,8 +21,8 @@ _IMPLICIT_METHODS = re.compile(r"__\w+|offset(?:Get|Set|Exists|Unset)|getIterato
 
 class Php(Language):
     name = family = "php"
-    file_extensions = (".php", ".phtml")
-    interpreters = ("php",)
+    file_extensions: ClassVar[tuple[str, ...]] = (".php", ".phtml")
+    interpreters: ClassVar[tuple[str, ...]] = ("php",)
     grammar = "tree_sitter_php.language_php"
     adapter = "php.written_names.NameRecorder"
     term_reader = "php.terms.PhpTerms"
@@ -83,7 +84,10 @@ class Blade(Php):
     interpreters = ()
     may_hold_markup = is_template = True
 
-    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+    def as_code(self, text: str) -> bytes:
         from synapses_graph.languages.php.blade import as_php
 
-        return super().extract(path, as_php(text), calls)
+        return as_php(text).encode()
+
+    def extract(self, path: str, text: str, calls: CallFilter | None = None) -> FileFacts:
+        return super().extract(path, self.as_code(text).decode(), calls)

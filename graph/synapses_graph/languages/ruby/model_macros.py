@@ -9,9 +9,9 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, text_of
+from synapses_graph.languages.inflections import pluralize, singularize
 from synapses_graph.languages.ruby.conventions import MACRO, Place, generated_name
 from synapses_graph.languages.ruby.doubles import RubyDoubles
-from synapses_graph.languages.ruby.inflections import pluralize, singularize
 from synapses_graph.languages.ruby.syntax import Call, keywords, literal_name, literal_names, read_call
 from synapses_graph.languages.scopes import LazyExpr
 from synapses_graph.model import EdgeKind

@@ -6,9 +6,9 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.grammar import child, subnodes
+from synapses_graph.languages.inflections import pluralize
 from synapses_graph.languages.ruby.callbacks import RubyCallbacks
 from synapses_graph.languages.ruby.conventions import MACRO, SCHEMA_FILE, Place, table_key
-from synapses_graph.languages.ruby.inflections import pluralize
 from synapses_graph.languages.ruby.syntax import Call, literal_name, literal_names, read_call
 from synapses_graph.languages.scopes import Scope, ScopeKind
 from synapses_graph.model import SymbolKind

@@ -6,9 +6,9 @@ from functools import partial
 from tree_sitter import Node
 
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
+from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.ruby.conventions import HELPERS_KEY, Place, class_key
-from synapses_graph.languages.ruby.inflections import singularize
 from synapses_graph.languages.ruby.schema import SCHEMA_CALLS
 from synapses_graph.languages.ruby.syntax import Call, keywords, literal_name, literal_names
 from synapses_graph.languages.ruby.views import RubyViews
