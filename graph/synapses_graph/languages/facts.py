@@ -110,6 +110,7 @@ FOREIGN_SPECIFIER: Final = "foreign"  # Only other languages see this declaratio
 COMPANION: Final = "<companion>"  # A class lists its companion object under this member name.
 EXTENSION_PROPERTY_PREFIX: Final = "get "  # An extension property is looked up with this prefix, as a function is.
 TRAILING_ARGUMENT, SPREAD_ARGUMENT = "{}", "*"  # These label a lambda after the brackets, and an array of arguments.
+DEFAULTS_KEY: Final = "defaults"  # This literal is the key of the declaration that has a function's default values.
 HAS_DEFAULT, IS_VARIADIC = "=", "*"  # These may follow a name in `parameter_names`.
 NAME_MACROS_KEY: Final = "c name macros"  # This key lists `MACRO,PREFIX,SUFFIX` for each macro that builds a name.
 

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from synapses_graph.languages.facts import STATIC_PREFIX, VIRTUAL_PREFIX, embedder_key, implicit_interface_key
+from msgspec.structs import replace
+
+from synapses_graph.languages.facts import (
+    OVERRIDE_SPECIFIER,
+    STATIC_PREFIX,
+    VIRTUAL_PREFIX,
+    embedder_key,
+    implicit_interface_key,
+)
 from synapses_graph.languages.open_classes import EXTENDED, PREPENDED
 from synapses_graph.model import CLASS_KINDS, Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.classes import same_signature
@@ -105,7 +113,13 @@ class HierarchyEdges:
         if not method.file.language.has_overloads or not method.file.language.extensions_share_bases:
             return members
         exact = [m for m in members if m.entity.declaration.parameter_types == method.declaration.parameter_types]
-        return exact or [member for member in members if same_signature(method, member.entity)]
+        similar = exact or [member for member in members if same_signature(method, member.entity)]
+        if similar or OVERRIDE_SPECIFIER not in method.declaration.specifiers:
+            return similar
+        # It says that it overrides, so it may only spell a type differently, as with an alias.
+        count = len(method.declaration.parameter_types)
+        similar = [replace(m, inferred=True) for m in members if len(m.entity.declaration.parameter_types) == count]
+        return similar if len(similar) == 1 else []
 
     def _satisfied_interfaces(self, entity: DeclarationRef) -> tuple[TypeOrInstance, ...]:
         """Return the interfaces that a type implements just by having all their methods, as in Go."""

@@ -3,7 +3,7 @@
 Several files may publish one name, as when two programs each define `usage`. The nearest visible one is chosen.
 """
 
-from synapses_graph.languages.facts import WEAK_SPECIFIER, Op, package_key
+from synapses_graph.languages.facts import MULTIPLATFORM_SPECIFIER, WEAK_SPECIFIER, Op, package_key
 from synapses_graph.languages.language import Language, Module
 from synapses_graph.languages.paths import folder_of
 from synapses_graph.model import Confidence
@@ -92,6 +92,10 @@ def _keep_nearest(from_file: LoadedFile, entities: list[DeclarationRef]) -> list
 
     def overload_key(entity: DeclarationRef) -> object:
         declaration = entity.declaration
+        if (
+            MULTIPLATFORM_SPECIFIER in declaration.specifiers
+        ):  # It may be a class on one platform, and an alias on another.
+            return MULTIPLATFORM_SPECIFIER
         signature = declaration.parameter_types if language.has_overloads else ()
         is_weak = WEAK_SPECIFIER in declaration.specifiers
         return declaration.kind, declaration.is_prototype, is_weak, signature, len(declaration.type_parameters)

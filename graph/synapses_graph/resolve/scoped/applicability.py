@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from synapses_graph.languages.facts import (
     CONSTRUCTOR,
+    DEFAULTS_KEY,
     HAS_DEFAULT,
     IS_VARIADIC,
     NULL_TYPE,
@@ -18,6 +19,7 @@ from synapses_graph.resolve.classes import ClassLookup, same_signature
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.overloads import element_of
+from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.values import (
     CallableType,
     ExternalValue,
@@ -60,7 +62,10 @@ class Match(Struct):
 
 
 class Applicability:
-    def __init__(self, classes: ClassLookup, members: MemberLookup, calls: CallResolver) -> None:
+    def __init__(
+        self, packages: PackageLookup, classes: ClassLookup, members: MemberLookup, calls: CallResolver
+    ) -> None:
+        self._packages = packages
         self._classes = classes
         self._members = members
         self._calls = calls
@@ -87,6 +92,17 @@ class Applicability:
             costs.append(self.cost(arguments.values[index], formals[-1]))
         return Match(function, positions, costs, formals, len(omitted))
 
+    def can_invoke(self, function: CallableType, arguments: Arguments) -> bool:
+        """The function's receiver may be implicit or the first argument. A reference has unknown parameters."""
+        if function.has_receiver and not function.parameters:
+            return True
+        if len(function.parameters) - len(arguments.labels) not in (0, function.has_receiver):
+            return False
+        has_lambda = TRAILING_ARGUMENT in arguments.labels
+        return (
+            not has_lambda or self.cost(arguments.values[len(arguments.labels) - 1], function.parameters[-1]) < MISMATCH
+        )
+
     def fits_receiver(self, function: FunctionValue) -> bool:
         if not function.entity.declaration.takes_receiver or function.receiver is None:
             return True
@@ -103,6 +119,8 @@ class Applicability:
     def _have_defaults(self, entity: DeclarationRef, positions: list[int]) -> bool:
         """An override cannot declare default values, and has those of the function that it overrides."""
         declared = [entity]
+        if key := (entity.declaration.literals or {}).get(DEFAULTS_KEY):
+            declared += self._packages.declarations_for_key(entity.file.language, key)
         if OVERRIDE_SPECIFIER in entity.declaration.specifiers:
             for ancestor in self._classes.ancestry(entity.parent).ancestors[1:]:
                 inherited = function_values(self._classes.member(ancestor, entity.declaration.name, ancestor))

@@ -10,11 +10,12 @@ from synapses_graph.languages.facts import (
     FOREIGN_SPECIFIER,
     MEMBER_SPECIFIER,
     MULTIPLATFORM_SPECIFIER,
+    OVERRIDE_SPECIFIER,
     SINGLETON_SPECIFIER,
 )
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.modules import ModuleLookup
-from synapses_graph.resolve.outline_loader import LoadedFile
+from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.resolve.packages import PackageLookup
 from synapses_graph.resolve.scoped.receivers import POSSIBLE_RECEIVER, UNKNOWN_RECEIVER, Receivers
 from synapses_graph.resolve.values import (
@@ -153,7 +154,7 @@ class Candidates:
         getters = [f"{name}()" if is_flag else f"get{capitalized}()"]
         for key in [f"set{capitalized}()", *getters] if use.is_assigned else getters:
             for method in _flattened(self._members.lookup_declared(owner, key, use.file)):
-                if type(method) is not FunctionValue or not is_visible(method, use.file):
+                if type(method) is not FunctionValue or not _may_be_accessor(method.entity):
                     continue
                 entity = method.entity
                 if len(entity.declaration.parameter_types) == (key[0] == "s") and not self._has_property(use, owner):
@@ -232,6 +233,11 @@ def _flattened(values: ValueSet) -> Iterator[Value]:
 
 def _is_extension(value: Value) -> bool:
     return type(value) is FunctionValue and value.entity.declaration.takes_receiver
+
+
+def _may_be_accessor(method: DeclarationRef) -> bool:
+    """A language that has properties treats only another language's methods as accessors, and their overrides."""
+    return not method.file.language.has_scoped_names or OVERRIDE_SPECIFIER in method.declaration.specifiers
 
 
 def _needs_instance(value: Value) -> bool:

@@ -116,7 +116,7 @@ class Choice:
             if not use.is_call:
                 return (value,)
             held = self._receivers.single(self._members.variables_to_values((value,)))
-            if type(held) is CallableType and _can_invoke(held, arguments):
+            if type(held) is CallableType and self._applicability.can_invoke(held, arguments):
                 return (value,)
             if type(held) is TypeOrInstance and held.type_level and _has_implicit_constructor(held, arguments):
                 return (held,)
@@ -127,12 +127,6 @@ class Choice:
                     if not invoked[0].ambiguous:
                         return (*invoked, *holder)
         return ()
-
-
-def _can_invoke(function: CallableType, arguments: Arguments) -> bool:
-    """The function's receiver may be implicit or the first argument. A reference has unknown parameters."""
-    surplus = len(function.parameters) - len(arguments.labels)
-    return surplus in (0, function.has_receiver) or (function.has_receiver and not function.parameters)
 
 
 def _has_implicit_constructor(constructed: TypeOrInstance, arguments: Arguments) -> bool:

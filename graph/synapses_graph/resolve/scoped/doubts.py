@@ -15,7 +15,7 @@ from synapses_graph.resolve.values import (
     as_inferred,
 )
 
-_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]")
+_DISTINCTIVE = re.compile(r"[A-Z]")  # A name with a capital is a type's, or has several words.
 
 
 class Doubts:
@@ -31,6 +31,7 @@ class Doubts:
     def add(self, group: Group, matches: list[Match]) -> None:
         if matches:
             self._guesses.append((matches, group))
+            self._is_imported |= group.is_imported and matches[0].function.entity.is_library
         for value in group.values:
             if type(value) is ExternalValue or type(value) is UnknownValue:
                 self.outside = self.outside if self.outside and type(self.outside[0]) is ExternalValue else (value,)
@@ -43,7 +44,7 @@ class Doubts:
         if best.function.entity.is_library:
             return (best.function,)
         # In `stream.apply { close() }`, an external type is as likely to have the method as the enclosing class.
-        is_common = self._is_behind_opaque and best.function.declaring_class and not _SEVERAL_WORDS.search(use.name)
+        is_common = self._is_behind_opaque and best.function.declaring_class and not _DISTINCTIVE.search(use.name)
         if len(matches) > 1 or ((self._is_imported or is_common) and not _takes_project_type(best)):
             return as_ambiguous([match.function for match in matches])
         # Nobody writes an extension that a member of its receiver would hide.
@@ -62,13 +63,13 @@ class Doubts:
         return as_ambiguous(self.misfits) if len(self.misfits) > 1 else as_inferred(tuple(self.misfits))
 
     def _guess_extension(self, use: ScopedName) -> ValueSet:
-        """An import, a name of several words, or an argument of one of the project's types makes a guess likely."""
+        """An import, a distinctive name, or an argument of one of the project's types makes a guess likely."""
         (matches, group), *farther = self._guesses
         if matches[0].function.entity.is_library:
             return as_ambiguous([match.function for match in matches if len(matches) == 1 or _is_general(match)][:1])
         best = most_specific(matches)
         has_rivals = any(m.function.entity is not best[0].function.entity for others, _ in farther for m in others)
-        is_distinctive = (group.is_imported or _SEVERAL_WORDS.search(use.name)) and not self._is_imported
+        is_distinctive = (group.is_imported or _DISTINCTIVE.search(use.name)) and not self._is_imported
         if len(best) == 1 and ((is_distinctive and not has_rivals) or _takes_project_type(best[0])):
             return as_inferred((best[0].function,))
         return as_ambiguous([match.function for match in best])
@@ -76,7 +77,7 @@ class Doubts:
 
 def _is_general(match: Match) -> bool:
     """Other containers' functions, such as `map` and `first`, treat their elements as those of `Iterable` do."""
-    return match.function.entity.declaration.parameter_types[0] == "Iterable"
+    return match.function.entity.declaration.parameter_types[0].startswith("Iterable<")
 
 
 def _takes_project_type(match: Match) -> bool:

@@ -58,7 +58,7 @@ class ScopedEvaluator:
         self._resolver = resolver
         self.receivers = receivers = Receivers(resolver.memo, resolver.classes)
         self._candidates = Candidates(resolver.modules, resolver.packages, resolver.members, receivers)
-        self._applicability = Applicability(resolver.classes, resolver.members, resolver.calls)
+        self._applicability = Applicability(resolver.packages, resolver.classes, resolver.members, resolver.calls)
         self._choice = Choice(resolver.classes, resolver.members, receivers, self._candidates, self._applicability)
         self._inference = Inference(resolver.classes, resolver.members, resolver.calls)
 
@@ -117,7 +117,7 @@ class ScopedEvaluator:
             if use.name[:1].isupper() or not use.is_call:
                 found = self._resolver.members.lookup_declared(root, use.name, use.file)
                 is_package = type(found[0]) is Namespace or language.is_stdlib_namespace(use.name)
-                if is_package or use.name[:1].isupper():
+                if is_package or (use.name[:1].isupper() and type(found[0]) is ExternalValue):
                     return found
             return () if UNKNOWN_RECEIVER in use.scope else OPAQUE
         if type(receiver) is ExternalValue and (content := as_inferred(receiver.first_type_argument)):
