@@ -27,15 +27,17 @@ fi
 
 mapfile -t folders < <(realpath "$@")
 shared=(-regex '.*/src/[a-zA-Z]+\(Main\|Test\)/.*' ! -path '*/src/jvm*')
-printf '"%s"\n' -Xplugin="$plugin" -Xuse-fir-lt=false -Xcontext-parameters -nowarn -cp "$jars" -d "$work/classes" \
-    "${folders[@]}" > "$work/arguments"
-if [ -n "$(find "${folders[@]}" -name '*.kt' "${shared[@]}" -print -quit)" ]; then
-    printf '%s\n' -Xmulti-platform -Xfragments=common,jvm -Xfragment-refines=jvm:common >> "$work/arguments"
-    find "${folders[@]}" \( -name '*.kt' -o -name '*.java' \) \( "${shared[@]}" -printf '"-Xfragment-sources=common:%p"\n' \
-        -o -printf '"-Xfragment-sources=jvm:%p"\n' \) >> "$work/arguments"
-fi
+sources() { find "${folders[@]}" \( -name '*.kt' -o -name '*.java' \) ! -name module-info.java "$@"; }
+{
+    printf '"%s"\n' -Xplugin="$plugin" -Xuse-fir-lt=false -Xcontext-parameters -nowarn -cp "$jars" -d "$work/classes"
+    sources -printf '"%p"\n'
+    if [ -n "$(sources "${shared[@]}" -print -quit)" ]; then
+        printf '%s\n' -Xmulti-platform -Xfragments=common,jvm -Xfragment-refines=jvm:common
+        sources \( "${shared[@]}" -printf '"-Xfragment-sources=common:%p"\n' -o -printf '"-Xfragment-sources=jvm:%p"\n' \)
+    fi
+} > "$work/arguments"
 "$kotlinc" "@$work/arguments" > "$work/log" 2>&1 || 
-    grep -o ' error: .*' "$work/log" | cut -c-40 | sort | uniq -c | sort -rn | sed -n 1,6p >&2
+    grep -o 'error: .*' "$work/log" | cut -c-60 | sort | uniq -c | sort -rn | sed -n 1,6p >&2
 [ -s "$CALLS_OUTPUT" ] || { head -20 "$work/log" >&2; exit 1; }
 files=$(find "$@" -name '*.kt' ! -path '/*' -printf '"%p"\n' | sort | paste -sd,)
 oracle=$("$kotlinc" -version 2>&1 | grep -o 'kotlinc-jvm [0-9.]*')

@@ -14,7 +14,7 @@ from synapses_graph.languages.facts import (
     SINGLETON_SPECIFIER,
     Op,
 )
-from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, subnodes
+from synapses_graph.languages.grammar import Captures, blank_out, child, children_of_type, nth_parent, subnodes
 from synapses_graph.languages.kotlin.members import KotlinMembers
 from synapses_graph.languages.kotlin.names import Receiver
 from synapses_graph.languages.kotlin.new_syntax import disambiguated, simplified
@@ -22,6 +22,7 @@ from synapses_graph.languages.kotlin.specs import titled_test
 from synapses_graph.languages.kotlin.types import TYPE_NODES, first_child, name_of, node_after
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.scopes import ScopeKind
+from synapses_graph.languages.tree_limits import NotSourceError
 from synapses_graph.model import EdgeKind, SymbolKind
 
 
@@ -30,17 +31,23 @@ class KotlinExtractor(KotlinMembers):
         super().__init__(language, path, text)
         self.is_library_stub = self.is_library_stub or path.endswith(".stub.kt")
         self.packages[self.scope] = ""
-        self._wildcards: list[int] = []
         self._annotations_by_root: dict[int, bytes] = {}  # A file with syntax errors is parsed several times.
         self._detached_ids: set[int] = set()
 
     def parse(self, source: bytes) -> Tree:
         source, annotations = disambiguated(source)
-        tree = super().parse(source)
+        tree = self._parse_or_give_up(source)
         if tree.root_node.has_error and (simpler := simplified(source)) != source:
-            tree = min(super().parse(simpler), tree, key=lambda parsed: count_error_bytes(parsed.root_node))
+            tree = min(self._parse_or_give_up(simpler), tree, key=lambda parsed: count_error_bytes(parsed.root_node))
         self._annotations_by_root[tree.root_node.id] = annotations
         return tree
+
+    def _parse_or_give_up(self, source: bytes) -> Tree:
+        """If the parser never finishes, return one error as long as the file, so that repairs are still tried."""
+        try:
+            return super().parse(source)
+        except NotSourceError:
+            return super().parse(b")" + blank_out(source[1:-1]) + b")")
 
     def _query_matches(self, root: Node) -> Iterable[tuple[int, Captures]]:
         """Add the matches in the annotations that `new_syntax` took out of the file."""
@@ -66,8 +73,9 @@ class KotlinExtractor(KotlinMembers):
 
     def after_first_pass(self) -> None:
         self.enter_package(package := self.packages[self.file_scope])
-        for row in self._wildcards:
+        for row in self.visible_packages:
             self.add_to_search_path(partial(int, row))
+        self.visible_packages.insert(0, self.table.add(Op.PACKAGE, package))
         if package:
             self.add_to_search_path(lambda: self.table.add(Op.PACKAGE, ""))  # Full names start at the root.
 
@@ -77,7 +85,7 @@ class KotlinExtractor(KotlinMembers):
         container = reduce(self.table.member, path, self.table.add(Op.PACKAGE, ""))
         imported = self.table.member(container, name)
         if first_child(node, "*"):
-            self._wildcards.append(imported)
+            self.visible_packages.append(imported)
             self.add_import(node, imported)
             return
         alias = name_of(first_child(node, "identifier") or child(node, 0, -1) or node)

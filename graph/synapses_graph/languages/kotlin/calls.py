@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from tree_sitter import Node
 
+from synapses_graph.languages.blocks.values import COMPARISONS
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import SPREAD_ARGUMENT, TRAILING_ARGUMENT, Op, Use
 from synapses_graph.languages.grammar import child, subnodes
@@ -52,6 +53,13 @@ def _without_prefix(node: Node) -> Node:
     return node
 
 
+def _operand(node: Node, side: str) -> Node:
+    """The grammar binds a comparison more tightly than an infix call, as in `flags and (MASK == 0)`."""
+    while node.type == "binary_expression" and (child(node, "operator") or node).type in COMPARISONS:
+        node = child(node, side) or node.children[0]
+    return node
+
+
 class KotlinCalls(KotlinNames):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
@@ -64,7 +72,11 @@ class KotlinCalls(KotlinNames):
         parts = subnodes(node) or [node]
         call = self.calls[node.id] = Call(node, parts[0])
         if node.type == "infix_expression":
-            call.receiver, call.name, call.arguments = parts[0], child(node, 1), [("", parts[-1])]
+            call.receiver, call.name, call.arguments = (
+                _operand(parts[0], "right"),
+                child(node, 1),
+                [("", _operand(parts[-1], "left"))],
+            )
             return call
         inner = (
             subnodes(parts[0]) if parts[0].type == "call_expression" and parts[-1].type == "annotated_lambda" else []

@@ -34,6 +34,7 @@ class JavaView(KotlinValues):
     def expose_function(self, draft: DefinitionDraft, modifiers: dict[str, Node]) -> None:
         if self._is_exposed(modifiers):
             name = _jvm_name(modifiers, "@JvmName")
+            draft.declaration.is_conditionally_compiled |= bool(name)  # Java means another member by its own name.
             self._expose(self._stand_in(draft, name) if name else draft, is_static="@JvmStatic" in modifiers)
 
     def expose_property(

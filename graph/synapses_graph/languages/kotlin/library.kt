@@ -302,6 +302,12 @@ fun <T> Iterable<T>.withIndex(): List<IndexedValue<T>>
 fun <T> Iterable<T>.chunked(size: Int): List<List<T>>
 fun <T> Iterable<T>.windowed(size: Int): List<List<T>>
 fun <T> Iterable<T>.partition(test: (T) -> Any): Pair<List<T>, List<T>>
+fun <T> Iterable<T>.zipWithNext(): List<Pair<T, T>>
+fun <T> Iterable<T>.sumBy(block: (T) -> Int): Int
+fun <T, R> Iterable<T>.toCollection(target: R): R
+fun <T, R> Iterable<T>.foldIndexed(initial: R, block: (Int, R, T) -> R): R
+fun <T, R> Iterable<T>.flatMapIndexed(block: (Int, T) -> Iterable<R>): List<R>
+fun <T, R> Iterable<T>.groupingBy(key: (T) -> R): Any
 fun <T> Iterable<T>.reduce(block: (T, T) -> T): T
 fun <T> Iterable<T>.joinToString(separator: Any = _, prefix: Any = _, postfix: Any = _, limit: Int = _, transform: (T) -> Any = _): String
 fun <T> Iterable<Iterable<T>>.flatten(): List<T>

@@ -9,6 +9,7 @@ from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import (
     CONSTRUCTOR,
+    DEFAULTS_KEY,
     EXTENSION_PROPERTY_PREFIX,
     FOREIGN_SPECIFIER,
     HAS_DEFAULT,
@@ -84,16 +85,17 @@ class KotlinMembers(JavaView):
         declaration = draft.declaration
         declaration.takes_receiver = receiver is not None
         declaration.parameter_names = tuple(map(_marked_name, every))
-        declaration.parameter_types = tuple(
-            java_spelling(p.type_text[:-2]) + "[]" if p.is_variadic else java_spelling(p.type_text) for p in every
-        )
+        if declaration.kind is SymbolKind.METHOD:  # Functions of a package may differ in type arguments alone.
+            declaration.parameter_types = tuple(map(java_spelling, declaration.parameter_types))
         if receiver is not None:
             self.add_receiver(Receiver.INSTANCE, bound[0][1], draft.definition.name)
         return [value for _, value in bound[len(every) - len(parameters) :]]
 
     def apply_modifiers(self, draft: DefinitionDraft, name: Node, modifiers: dict[str, Node]) -> None:
         declaration, definition = draft.declaration, draft.definition
-        declaration.has_internal_linkage = "private" in modifiers
+        declaration.has_internal_linkage = "private" in modifiers or (
+            self.path.endswith(".kts") and not declaration.parent
+        )
         if "@Deprecated" in modifiers and b"HIDDEN" in (modifiers["@Deprecated"].text or b""):
             declaration.specifiers += (FOREIGN_SPECIFIER,)
         if "external" in modifiers and self.is_library_stub:
@@ -105,15 +107,16 @@ class KotlinMembers(JavaView):
             return
         # Java cannot say which platform it is for, and finds the JVM's declaration first.
         declaration.is_conditionally_compiled = platform_of(self.path) != "jvm"
-        if not declaration.parent and definition.kind in CLASS_KINDS:
+        if definition.kind in CLASS_KINDS or definition.kind is SymbolKind.TYPE:
             declaration.specifiers += (MULTIPLATFORM_SPECIFIER,)
-            declaration.full_names = (f"{self.packages[self.file_scope]}.{definition.name}",)
+            declaration.full_names = (f"{self.packages[self.file_scope]}.{definition.qualified_name}",)
         package = f"expect {self.packages[self.file_scope]}"
         key = f"{definition.qualified_name}{draft.written_parameters or ''}"
         if is_expected:
             self.expected_classes.add(draft.ordinal)
             self.published[package_key(package, key)].append(self.table.symbol(draft.ordinal))
         else:
+            declaration.literals = {DEFAULTS_KEY: package_key(package, key)}
             is_member = definition.kind in (SymbolKind.FUNCTION, SymbolKind.METHOD, SymbolKind.VARIABLE)
             expected = self.table.member(self.table.add(Op.PACKAGE, package), key)
             self.use(EdgeKind.OVERRIDES if is_member else EdgeKind.IMPLEMENTS, name, lambda: expected)

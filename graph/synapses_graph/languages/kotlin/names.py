@@ -32,6 +32,7 @@ class KotlinNames(KotlinTypes):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self.imports: dict[str, list[int]] = defaultdict(list)
+        self.visible_packages: list[int] = []  # These are the file's own package and its wildcard imports.
         self.member_scopes: set[Scope] = set()  # These do not see the parameters of their class's constructor.
         self.labels: dict[Scope, str] = {}
         self._implicit_receivers: dict[Scope, tuple[Receiver, NameBinding]] = {}
@@ -48,7 +49,7 @@ class KotlinNames(KotlinTypes):
         if (row := self._scope_rows.get((scope, is_static))) is not None:
             return row
         if scope.parent is None:
-            row = self.table.add(Op.SEARCH_PATH, "", 0, tuple(map(self.bound_expr, scope.search_path)))
+            row = self.table.add(Op.SEARCH_PATH, "", 0, tuple(self.visible_packages))
         else:
             kind, receiver = self._implicit_receivers[scope]
             row = self._scope_row(scope.parent, is_static or kind is Receiver.NESTED_TYPE)

@@ -1,6 +1,7 @@
 """Rewrite what the grammar cannot parse, or parses wrongly, to something that it can. Every byte keeps its offset."""
 
 import re
+from collections.abc import Callable
 
 from synapses_graph.languages.grammar import blank_out
 
@@ -13,17 +14,6 @@ _BEFORE_TYPE_ARGUMENTS = re.compile(rb"(?:\b[a-z]\w*|(?:[=(]|\breturn|\bby|\?:)\
 _AS_INDEX = bytes.maketrans(b"<>?*", b"[] _")
 _DELEGATED_INTERFACE = re.compile(rb"[:,]\s*[A-Z][\w.]*(?:<[^{}\n]*>)?( by )[\w.]+(?:\([^{}\n]*\))?( )\{")
 _PROPERTY_BEFORE = re.compile(rb"\bva[lr]\s[^(){}]*\Z")
-_GUARD = re.compile(rb"(?m)^[ \t]*(?:!?i[sn] [^\n{}=]*?|else|[A-Z][\w.]*|null)( if )(?=[^\n{}]*->)")
-_CONTEXT_PARAMETERS = re.compile(
-    rb"(?m)^[ \t]*(?:[a-z]+ )*?(c)ontext(\([^{}=]*?\))(?=\s+(?:@|(?:[a-z]+\s+)*(?:fun|va[lr])\b))"
-)
-_DOLLAR_PREFIX = re.compile(rb'\$+(?=")')
-_TYPED_DESTRUCTURING = re.compile(rb"[{,] *\([\w, :]+\)(: [\w.<>?, ]+) ->")
-_CONSTRUCTOR_ON_NEXT_LINE = re.compile(
-    rb"\bclass \w+(?:<[^{}\n]*>)?"
-    rb"(\s*\n(?:\s*(?:@[\w.:]+(?:\([^()]*\))?|private|internal|protected|public|actual))*\s*constructor\s*\()"
-)
-_ANNOTATED_FUNCTION_TYPE = re.compile(rb"@[A-Z]\w*(?= \()")
 _BRACKETS = rb"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
 _ANNOTATIONS = re.compile(rb"(?:@(?!file:)[\w.:]++(?:%b)?+\s+)+(?=[a-z]{2})" % _BRACKETS)
 _SOFT_KEYWORDS = (
@@ -33,13 +23,49 @@ _SOFT_KEYWORDS = (
 )
 # A soft keyword that is used as a name gets a capital at its end.
 NAME_BY_RESPELLING = {word[:-1] + word[-1].upper(): word for word in _SOFT_KEYWORDS.split("|")}
-_KEYWORD_AS_NAME = re.compile(
-    rb"\b(?:%b)(?= *[-+]?= |\??\.\w|\[)|\b(?!get\(\)|set\(\w+(?:: .*)?\) *[{=]|suspend)(?:%b)(?=\()|(?<=::)[gs]et\b"
-    % ((_SOFT_KEYWORDS.encode(),) * 2)
-)
-_NAME_LIKE_OPERATOR = re.compile(rb"[^\s,(]\s*\n[ \t]*([ \t])i[ns][\d_]")
 _ACCESSOR = re.compile(rb"(?:private |internal |protected )?[gs]et\b")
-_SPACE_BEFORE_BRACE = re.compile(rb'(?<=[\w)}"?\]>!]) (?=\})')
+
+
+def _with_capital_end(word: bytes) -> bytes:
+    return word[:-1] + word[-1:].upper()
+
+
+def _as_guardless(condition: bytes) -> bytes:
+    return condition.replace(b"else if ", b"true,   ").replace(b" if ", b",   ")
+
+
+# Each rule has a pattern, and a function that gives the new text of the pattern's group.
+_Rules = list[tuple[bytes, Callable[[bytes], bytes]]]
+_MISREAD: _Rules = [
+    # A guard becomes a second condition.
+    (rb"(?m)^[ \t]*((?:!?i[sn] [^\n{}=]*?|else|[A-Z][\w.]*|null) if )(?=[^\n{}]*->)", _as_guardless),
+    # `context(log: Log)` becomes the annotation `@ontext(log= Log)`.
+    (
+        rb"(context\(\s*\w+: [^{}=()]*\))(?=\s+(?:@|(?:[a-z]+\s+)*(?:fun|va[lr])\b))",
+        lambda old: b"@" + old[1:].translate(_AS_INDEX).replace(b":", b"="),
+    ),
+    # A primary constructor must begin on the line of its class's name, so its bracket moves there.
+    (
+        rb"class \w+(?:<[^{}\n]*>)?"
+        rb"(\s*\n(?:\s*(?:@[\w.:]+(?:\([^()]*\))?|private|internal|protected|public|actual))*\s*constructor\s*\()",
+        lambda old: b"(" + blank_out(old[:-1]),
+    ),
+    (rb"@(all:)", lambda _: b"get:"),
+    (rb"(@[A-Z]\w*)(?= \(.*->)", blank_out),  # The function type would be the annotation's arguments.
+    (rb'(\$\$*)(?=")', blank_out),
+]
+_UNPARSED: _Rules = [
+    (rb"\b(%b)(?= *[-+]?= |\??\.\w|\[)" % _SOFT_KEYWORDS.encode(), _with_capital_end),
+    (rb"\b(?!get\(\)|set\(\w+(?:: .*)?\) *[{=]|suspend)(%b)(?=\()" % _SOFT_KEYWORDS.encode(), _with_capital_end),
+    (rb"((?<=::)[gs]et\b|\b[gs]et(?= \{))", _with_capital_end),
+    (rb"[^\s,(]\s*\n[ \t]*([ \t])i[ns][\d_]", lambda _: b";"),  # A line that begins with `in1` would continue the last.
+    (rb"\bval \w+: [^=\n]+\n\s*(field(?:: [^=\n]+)?) =", blank_out),  # The backing field's value then initializes it.
+    (rb"(\bsuspend(?= \{)|(?<=: )context\([^()]*\))", blank_out),
+    (rb"[{,] *\([\w, :]+\)(: [\w.<>?, ]+) ->", blank_out),  # This is the type of a destructured parameter.
+    (rb"= (\[\])", lambda _: b"0 "),
+    (rb"\bva[lr] (\[[\w, ]+\])", lambda old: b"(" + old[1:-1] + b")"),
+    (rb'[\w)}"?\]>!]( )(?=\})', lambda _: b";"),  # The last member of a class on one line needs this.
+]
 
 
 def _masked(source: bytes) -> bytes:
@@ -49,6 +75,12 @@ def _masked(source: bytes) -> bytes:
         return blank_out(match[0]) if match["comment"] else b'"' + blank_out(match[0][2:]) + b'"'
 
     return _STRINGS_AND_COMMENTS.sub(mask, source)
+
+
+def _rewrite(source: bytearray, code: bytes, rules: _Rules) -> None:
+    for pattern, rewrite in rules:
+        for match in re.finditer(pattern, code):
+            source[slice(*match.span(1))] = rewrite(match[1])
 
 
 def disambiguated(source: bytes) -> tuple[bytes, bytes]:
@@ -67,30 +99,16 @@ def disambiguated(source: bytes) -> tuple[bytes, bytes]:
     for match in _DELEGATED_INTERFACE.finditer(code) if b" by " in code else ():
         if not _PROPERTY_BEFORE.search(code[max(match.start() - 200, 0) : match.start()]):
             result[slice(*match.span(1))], result[slice(*match.span(2))] = b"(   ", b")"
-    for match in _GUARD.finditer(code) if b"when" in code else ():
-        result[slice(*match.span(1))] = b",   "
-        if match[0].strip().startswith(b"else"):
-            result[match.start(1) - 4 : match.start(1)] = b"true"
-    # `context(log: Log)` becomes the annotation `@ontext(log= Log)`.
-    for match in _CONTEXT_PARAMETERS.finditer(code) if b"context(" in code else ():
-        result[slice(*match.span(1))] = b"@"
-        result[slice(*match.span(2))] = match[2].translate(_AS_INDEX).replace(b":", b"=")
-    # A primary constructor must begin on the line of its class's name, so its bracket moves there.
-    for match in _CONSTRUCTOR_ON_NEXT_LINE.finditer(code) if b"constructor" in code else ():
-        result[slice(*match.span(1))] = b"(" + blank_out(match[1][:-1])
-    for match in (*_DOLLAR_PREFIX.finditer(code), *_ANNOTATED_FUNCTION_TYPE.finditer(code)):
-        result[slice(*match.span())] = blank_out(match[0])
-    for match in _TYPED_DESTRUCTURING.finditer(code) if b"): " in code else ():
-        result[slice(*match.span(1))] = blank_out(match[1])
+    _rewrite(result, code, _MISREAD)
     annotations = _take_annotations(result, code) if b"@" in code else b""
     return bytes(result), annotations
 
 
 def _take_annotations(source: bytearray, code: bytes) -> bytes:
-    """Outside a class, the grammar may read an annotated declaration as an annotated expression. It also fails on
-    an annotated accessor.
+    """Move the annotations of top-level declarations and of accessors to a source of their own, and return that.
 
-    So these annotations move to a source of their own, in which each group is an item of a list: `[@A @B 0, @C 0, ]`.
+    The grammar may read the first as annotated expressions, and fails on the second. In the new source each group is
+    an item of a list, as in `[@A @B 0, @C 0,]`.
     """
     apart = bytearray(blank_out(source))
     opening = apart.find(b" ")
@@ -104,11 +122,6 @@ def _take_annotations(source: bytearray, code: bytes) -> bytes:
 
 def simplified(source: bytes) -> bytes:
     """Rewrite the forms that give a syntax error."""
-    code, result = _masked(source), bytearray(source)
-    for match in _KEYWORD_AS_NAME.finditer(code):
-        result[match.end() - 1 : match.end()] = match[0][-1:].upper()
-    for match in _NAME_LIKE_OPERATOR.finditer(code):  # A line that begins with `in1` would continue the one above.
-        result[match.start(1)] = ord(";")
-    for match in _SPACE_BEFORE_BRACE.finditer(code):  # The last member of a class on one line needs a `;`.
-        result[match.start()] = ord(";")
+    result = bytearray(source)
+    _rewrite(result, _masked(source), _UNPARSED)
     return bytes(result)

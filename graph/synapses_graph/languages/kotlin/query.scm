@@ -26,7 +26,7 @@
 (assignment) @assignment
 [(index_expression) (in_expression) (range_expression)] @operator
 (binary_expression operator: ["+" "-" "*" "/" "%" "<" ">" "<=" ">="]) @operator
-(unary_expression operator: ["-" "++" "--"]) @operator
+(unary_expression operator: ["+" "-" "++" "--"]) @operator
 (callable_reference) @reference.callable
 (navigation_expression) @reference.member
 (string_literal) @string

@@ -59,7 +59,9 @@ def extended_type(declaration: Node) -> Node | None:
 def java_spelling(written: str) -> str:
     """Spell a parameter's type as Java does, so that a method and its override in the other language match."""
     if "->" in written:
-        return written
+        return "Function"
+    if written.endswith("[]"):
+        return java_spelling(written[:-2]) + "[]"
     if written.startswith("Array<"):
         return java_spelling(written.rstrip("?")[6:-1]) + "[]"
     name = _QUALIFIERS.sub("", _TYPE_ARGUMENTS.sub("", written))

@@ -17,7 +17,7 @@ from synapses_graph.model import EdgeKind
 
 _METHOD_BY_OPERATOR = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem", "..": "rangeTo"}
 _METHOD_BY_OPERATOR |= {"..<": "rangeUntil", **dict.fromkeys(("<", ">", "<=", ">="), "compareTo")}
-_METHOD_BY_UNARY_OPERATOR = {"-": "unaryMinus", "++": "inc", "--": "dec"}
+_METHOD_BY_UNARY_OPERATOR = {"+": "unaryPlus", "-": "unaryMinus", "++": "inc", "--": "dec"}
 _TEMPLATE_NAME = re.compile(rb"\\.|\$([^\W\d]\w*)")
 _KEYWORDS = frozenset({b"true", b"false", b"null", b"it", b"break", b"continue"})
 
