@@ -55,9 +55,12 @@ class RubyDoubles(RubySpecs):
         row = self.table.value_of(self.constant(name.split("::")) if name.strip(":") else self.lower(call.first))
         return self.table.inferred(self.table.instance(row) if call.name.startswith("instance") else row)
 
-    def _made_by_factory(self, call: Call) -> int:
+    def class_of_factory(self, name: str) -> int:
         """A factory is named after its class, unless it says otherwise."""
-        made = self.table.inferred(self.table.instance(self.constant(["", camelize(literal_name(call.first))])))
+        return self.constant(["", camelize(name)])
+
+    def _made_by_factory(self, call: Call) -> int:
+        made = self.table.inferred(self.table.instance(self.class_of_factory(literal_name(call.first))))
         made = self.table.builtin_instance("Array", made) if call.name.endswith(("_list", "_pair")) else made
         return self.table.first(self.table.add_if_known(Op.CALL, self.method_of(call)), made)
 
