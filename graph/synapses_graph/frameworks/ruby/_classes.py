@@ -94,10 +94,13 @@ def outside_bases(resolver: Resolver, entity: DeclarationRef) -> frozenset[str]:
     """Return the access paths of a class's ancestors outside the project, such as `ActiveJob.Base`."""
 
     def find() -> frozenset[str]:
-        own = ancestors(resolver, entity)
-        bases = (base for opening in own if not opening.is_library for base in resolver.classes.written_bases(opening))
-        paths = {base.access_path for base in bases if type(base) is ExternalValue}
-        return frozenset(paths | {opening.access_path for opening in own if opening.file.access_paths})
+        if entity.is_library:
+            return frozenset([entity.access_path] if entity.file.access_paths else [])
+        ancestry = resolver.classes.ancestry(entity)
+        openings = ancestry.lookup_groups[0] if ancestry.external_bases else []
+        bases = (base for opening in openings for base in resolver.classes.written_bases(opening.entity))
+        own = frozenset(base.access_path for base in bases if type(base) is ExternalValue)
+        return own.union(*(outside_bases(resolver, base.entity) for base in ancestry.bases))
 
     return resolver.memo.cached((entity, "outside bases"), find, frozenset[str]())
 
