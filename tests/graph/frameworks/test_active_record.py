@@ -190,3 +190,62 @@ end
 """)
     assert app.uses("greet") == ["test/person_test.rb:2 -> app/models/person.rb::Person.greet (likely)"]
     assert app.uses("email") == ["test/fixtures/people.yml:2 -> db/schema.rb::people.email (likely)"]
+
+
+def test_factories_make_their_classes_and_set_columns(wire):
+    app = wire(f"""{SCHEMA}{MODELS}
+#- spec/factories/people.rb
+FactoryBot.define do
+  factory :writer, class: "Person" do
+    sequence(:email) {{ |n| n }}
+    transient {{ title {{ "Dr" }} }}
+    factory(:chief) {{ trait(:titled) {{ title {{ "Chief" }} }} }}
+  end
+end
+#- spec/person_spec.rb
+RSpec.describe("a chief") {{ it("greets") {{ create(:chief, email: "a").greet }} }}
+""")
+    assert [use for name in ("greet", "email", "people.title") for use in app.uses(name)] == [
+        "spec/person_spec.rb:1 -> app/models/person.rb::Person.greet (likely)",
+        "spec/factories/people.rb:3 -> db/schema.rb::people.email (likely)",
+        "spec/person_spec.rb:1 -> db/schema.rb::people.email (likely)",
+        "spec/factories/people.rb:5 -> db/schema.rb::people.title (likely)",
+    ]
+
+
+def test_concerns_add_scopes_associations_and_macros(wire):
+    app = wire(f"""{MODELS}
+#- app/models/concerns/listed.rb
+module Listed
+  extend ActiveSupport::Concern
+  included do
+    belongs_to :person
+    scope :listed, -> {{ where(id: 1) }}
+  end
+  class_methods do
+    def pick_one(id) = find_signed!(id)
+    def logs_changes = after_save(:log)
+  end
+  def log; end
+end
+#- app/models/item.rb
+class Item < ApplicationRecord
+  include Listed
+  scope :cheap, -> {{ all }}
+  def price; end
+end
+#- app/models/current.rb
+class Current < ActiveSupport::CurrentAttributes
+  attribute :person
+  def item = Item.first
+end
+#- use.rb
+Item.listed.cheap.listed.first.price
+Item.pick_one(1).price
+Current.item.price
+Item.first.person.greet
+Current.person.greet
+""")
+    found = [use for use in lines(app, "price") + lines(app, "greet") if "possible" not in use]
+    assert [use.partition(" ")[0] for use in found] == list("12345")
+    assert lines(app, "Listed.log", "app") == ["9 -> concerns/listed.rb::Listed.log"]

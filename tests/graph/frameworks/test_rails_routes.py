@@ -96,7 +96,7 @@ ROUTES = """
 #- config/routes.rb
 Rails.application.routes.draw do
   resources :stories, except: [:new, :edit], constraints: {id: /\\d+/}
-  get "/:slug", to: "pages#show", as: :page
+  get "/:slug", to: "pages#show", as: :page_whose_name_is_longer_than_a_label
 end
 #- app/models/story.rb
 class Story < ActiveRecord::Base
@@ -165,13 +165,13 @@ def test_links_forms_and_redirects_name_routes(wire):
 <%= form_with model: @story do |f| %><% end %>
 <%= button_to "Delete", story_path(@story), method: :delete %>
 #- app/views/stories/index.html.erb
-<%= link_to page_url("about") do %>About<% end %> <%= other.stories_path %> <%# stories_path %>
+<%= link_to page_whose_name_is_longer_than_a_label_url("about") do %>About<% end %> <%= other.stories_path %> <%# stories_path %>
 #- app/controllers/stories_controller.rb
 class StoriesController < ActionController::Base
   def create = redirect_to(Story.create)
   def destroy = redirect_to(action: :index)
-  def update = page_path
-  def page_path; end
+  def update = story_path
+  def story_path; end
 end
 """)
     assert app.requests() == [

@@ -77,12 +77,15 @@ end
 <h1 title="é"><%= @item.headline # the title %> <%= ago %></h1>
 <%% badge %> <%# badge %> <%= secret %>
 <%- if viewer -%>
-  <%= render "row", badge: @item.remarks.first %>
+  <%= render "row", badge: @item.remarks.first %><%= render partial: "line", collection: @item.remarks %>
 <% end %>
 #- app/views/stories/_row.html.erb
 <%= badge.excerpt %>
+#- app/views/stories/_line.html.erb
+<%= line.excerpt %>
 """)
     assert [use.replace("app/", "") for use in app.uses() if use.startswith("app/views")] == [
+        "views/stories/_line.html.erb:1 -> models/comment.rb::Comment.excerpt (likely)",
         "views/stories/_row.html.erb:1 -> models/comment.rb::Comment.excerpt (likely)",
         "views/stories/show.html.erb:1 -> helpers/dates_helper.rb::DatesHelper.ago",
         "views/stories/show.html.erb:1 -> models/story.rb::Story.headline (likely)",

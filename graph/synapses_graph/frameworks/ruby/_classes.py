@@ -83,10 +83,10 @@ def ancestors(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef
 
 
 def heirs(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef]:
-    """Return the classes that inherit from a class or include a module, unless there are very many."""
+    """Return the classes that inherit from a class or mix in a module, unless there are very many."""
     found = [entity]
     for base in found:
-        found += [heir for heir, is_static in resolver.open_members.heirs(base) if not is_static and heir not in found]
+        found += [heir for heir, _ in resolver.open_members.heirs(base) if heir not in found]
     return found[1:]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.ruby import _classes as classes
+from synapses_graph.languages.expressions import MAX_ALTERNATIVES
 from synapses_graph.languages.inflections import pluralize, singularize
 from synapses_graph.languages.paths import path_proximity
 from synapses_graph.languages.ruby.conventions import MACRO, table_key
@@ -18,6 +19,18 @@ RELATION = "ActiveRecord.Relation"
 def is_model(resolver: Resolver, entity: DeclarationRef) -> bool:
     """An engine's or a gem's models may inherit from the application's base, which is then not in the project."""
     return not entity.is_library and not classes.outside_bases(resolver, entity).isdisjoint((BASE, "ApplicationRecord"))
+
+
+def models_with(resolver: Resolver, concern: DeclarationRef) -> ValueSet:
+    """Return a record of each model that includes a module, unless they are too many to say anything."""
+
+    def find() -> ValueSet:
+        models = [heir for heir in classes.heirs(resolver, concern) if is_model(resolver, heir)]
+        own = [m for m in models if not any(base.entity in models for base in resolver.classes.superclass(m))]
+        return tuple(TypeOrInstance(model, inferred=True) for model in own) if len(own) <= MAX_ALTERNATIVES else ()
+
+    is_concern = concern.declaration.kind is SymbolKind.MODULE and "models/" in concern.file.path
+    return resolver.memo.cached((concern, "models"), find, ()) if is_concern else ()
 
 
 def model_named(resolver: Resolver, name: str, from_path: str) -> DeclarationRef | None:
@@ -36,6 +49,8 @@ def records_in(resolver: Resolver, values: ValueSet) -> Iterator[TypeOrInstance]
         for record in classes.instances(as_inferred(items) if value.inferred else items):
             if is_model(resolver, record.entity):
                 yield record
+            else:
+                yield from classes.instances(models_with(resolver, record.entity))
 
 
 def models_in(resolver: Resolver, values: ValueSet) -> Iterator[TypeOrInstance]:

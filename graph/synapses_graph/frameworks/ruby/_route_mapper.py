@@ -1,6 +1,7 @@
 """Run a Rails routes file. Its calls mean something only in their order and nesting, so no rule can read one alone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 
@@ -73,6 +74,7 @@ class RouteMapper:
     def __init__(self, evaluator: TermEvaluator, folder: str, *, is_api: bool) -> None:
         """`draw` finds its files in `folder`. An application that is only an API has no routes for forms."""
         self.routes: list[DrawnRoute] = []
+        self.other_names: dict[str, list[str]] = defaultdict(list)  # The key is a route's own name.
         self._evaluator = evaluator
         self._folder = folder
         self._is_api = is_api
@@ -134,8 +136,12 @@ class RouteMapper:
         for name in () if statement.block else statement.words:
             self.run_file(f"{self._folder}{name}.rb", scope)
 
-    def _on_direct(self, _statement: _Statement, _scope: RouteScope) -> None:
-        """Its block builds a URL, and declares no route."""
+    def _on_direct(self, statement: _Statement, _scope: RouteScope) -> None:
+        """Its block declares no route. It builds a URL, often that of a route with another name."""
+        for lazy in statement.block.operands if statement.block else ():
+            callee, *arguments = lazy.operands
+            target = arguments[0].term[1] if callee.term[1] == "route_for" and arguments else callee.term[1]
+            self.other_names[re.sub("_(?:path|url)$", "", target)] += statement.words
 
     _on_resolve = _on_direct
 

@@ -84,7 +84,7 @@ def _instance_variable(resolver: Resolver, owner: DeclarationRef | None, path: s
 def _narrowed(resolver: Resolver, values: ValueSet, name: str) -> ValueSet:
     """All of a controller's actions and a partial's callers give values. The name may tell which model is meant."""
     models = {value: {record.entity for record in records.records_in(resolver, (value,))} for value in values}
-    if len(set().union(*models.values())) < 2:
+    if len({records.table_name(resolver, model) for own in models.values() for model in own}) < 2:
         return values
     word = folded(singularize(name))
     named = [v for v in values if any(word.endswith(model.declaration.name.lower()) for model in models[v])]

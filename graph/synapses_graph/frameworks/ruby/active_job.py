@@ -47,6 +47,8 @@ def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) ->
         return tuple(Variable(method.entity, generated_values=(CallableType(UNKNOWN_EXTERNAL),)) for method in methods)
     if name == "set" and classes.method_named(resolver, entity, "perform"):
         return classes.returning((receiver,))
+    if "ActiveSupport.CurrentAttributes" in classes.outside_bases(resolver, entity):
+        return classes.methods_named(resolver, entity, name)
     if is_mailer(resolver, entity):
         return classes.returning((receiver,)) if name == "with" else classes.methods_named(resolver, entity, name)
     return ()

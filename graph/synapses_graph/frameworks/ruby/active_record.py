@@ -7,15 +7,19 @@ from msgspec.structs import replace
 
 from synapses_graph.frameworks.ruby import _classes as classes
 from synapses_graph.frameworks.ruby import _records as records
+from synapses_graph.languages.facts import SELF_TYPE, STATIC_PREFIX
 from synapses_graph.languages.inflections import singularize
+from synapses_graph.languages.ruby.classes import CLASS_METHODS
 from synapses_graph.languages.ruby.conventions import MACRO, VIEW_CLASS, fixtures_key, generated_name
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
 from synapses_graph.resolve.values import (
+    OPAQUE,
     CallableType,
     ExternalValue,
     FunctionValue,
     TypeOrInstance,
+    TypeVariable,
     ValueSet,
     Variable,
     as_inferred,
@@ -29,6 +33,7 @@ _ATTRIBUTE_METHOD = re.compile(
     r"(?:_was|_change|_changed|_previous_change|_previously_changed|_previously_was|_before_last_save|_in_database"
     r"|_change_to_be_saved|_before_type_cast|_for_database|_will_change)?[=?!]?"
 )
+_GENERATED_NAME = re.compile(generated_name(r"\w*"))
 _DYNAMIC_FINDER = re.compile(r"find_by_(\w+)!?")
 _TEXT_TYPES = ("string", "text", "citext", "uuid", "character", "varchar")
 _OPEN_TYPES = ("json", "jsonb", "text", "binary", "column", "virtual")  # A project may give these a type of its own.
@@ -39,10 +44,12 @@ def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) ->
     if entity.is_library:
         is_relation = bool(entity.file.access_paths) and entity.access_path == records.RELATION
         return _member_of_relation(resolver, receiver, name) if is_relation else ()
-    if name.startswith("<") and name.endswith(">") and name != "<=>" and entity.declaration.name != VIEW_CLASS:
+    if _GENERATED_NAME.fullmatch(name) and entity.declaration.name != VIEW_CLASS:
         return classes.returning(_associated(resolver, entity, name[1:-1]))
     if not records.is_model(resolver, entity):
-        return () if receiver.type_level else _fixtures(resolver, entity, name)
+        if receiver.type_level or entity.declaration.name == CLASS_METHODS:
+            return _query_in_concern(resolver, entity, name)
+        return _fixtures(resolver, entity, name)
     return _member_of_model(resolver, entity, name) if receiver.type_level else _column_method(resolver, entity, name)
 
 
@@ -63,7 +70,7 @@ def _member_of_relation(resolver: Resolver, relation: TypeOrInstance, name: str)
     if name == generated_name(""):
         return classes.returning((relation,))
     found = []
-    for record in classes.instances(relation.type_arguments[0] if relation.type_arguments else ()):
+    for record in records.records_in(resolver, (relation,)):
         model = replace(record, type_level=1)
         members = resolver.members.lookup(model, name, model.entity.file)
         found.append(tuple(m for m in members if not (isinstance(m, FunctionValue) and m.entity.is_library)))
@@ -79,6 +86,16 @@ def _member_of_model(resolver: Resolver, model: DeclarationRef, name: str) -> Va
         columns = filter(None, (records.column_in(table, word) for word in finder[1].split("_and_")))
         return tuple(Variable(column, generated_values=result) for column in columns) or result
     return classes.returning(records.relation_of(resolver, model)) if name.startswith("with_attached_") else ()
+
+
+def _query_in_concern(resolver: Resolver, concern: DeclarationRef, name: str) -> ValueSet:
+    """The query is of whichever model the method is called on."""
+    models = records.models_with(resolver, concern)
+    record = (TypeVariable(SELF_TYPE, models),)
+    relations = classes.instances(classes.stub_instance(resolver, records.RELATION, record) if models else ())
+    members = union([resolver.classes.member(relation, name, relation) for relation in relations])
+    is_replaced = any(resolver.classes.member(m, STATIC_PREFIX + name, m) != OPAQUE for m in classes.instances(models))
+    return members if has_known_value(members) and not is_replaced else ()
 
 
 def _column_method(resolver: Resolver, model: DeclarationRef, name: str) -> ValueSet:

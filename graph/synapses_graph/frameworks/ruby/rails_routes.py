@@ -24,18 +24,20 @@ def _read_routes(source: SourceFile) -> None:
     evaluator = source.evaluator
     if STATEMENTS not in evaluator.frame_of(evaluator.file).terms.members.get(0, {}):
         return
-    routes = _drawn_routes(source)
+    if (mapper := _mapped(source)) is None:
+        return
+    routes = mapper.routes
     # A name belongs to one route, but its helper gives the path, which every method shares.
     names: dict[tuple[str, str], list[str]] = defaultdict(list)
     for route in routes:
-        names[route.scope.router, route.path] += [route.name] if route.name else []
+        names[route.scope.router, route.path] += [route.name, *mapper.other_names[route.name]] if route.name else []
     for number, route in enumerate(routes):
         if route.call.frame.file is evaluator.file:
             aliases = [name for name in names[route.scope.router, route.path] if name != route.name]
             source.emit_at_call(route.call, *_rows(source, route, f"{source.path}#{number}", aliases))
 
 
-def _drawn_routes(source: SourceFile) -> list[DrawnRoute]:
+def _mapped(source: SourceFile) -> RouteMapper | None:
     """A file that the main one draws gets its prefixes from there."""
     place = ROUTES_FILE.match(source.path)
     config = place["config"] if place else ""
@@ -44,8 +46,8 @@ def _drawn_routes(source: SourceFile) -> list[DrawnRoute]:
         mapper = RouteMapper(source.evaluator, f"{config}routes/", is_api=is_api)
         mapper.run_file(path, RouteScope())
         if any(route.call.frame.file is source.evaluator.file for route in mapper.routes):
-            return mapper.routes
-    return []
+            return mapper
+    return None
 
 
 def _rows(source: SourceFile, route: DrawnRoute, identity: str, aliases: list[str]) -> Iterator[Row]:

@@ -1,11 +1,15 @@
 """Read the macros with which a Rails class names its own methods: callbacks, filters, validations and handlers."""
 
 import re
+from functools import partial
 
+from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import subnodes
+from synapses_graph.languages.ruby.classes import CLASS_METHODS
 from synapses_graph.languages.ruby.conventions import CALLBACK, Place
 from synapses_graph.languages.ruby.model_macros import RubyModelMacros
 from synapses_graph.languages.ruby.syntax import Call, keywords, literal_name, literal_names
+from synapses_graph.model import EdgeKind
 
 _CALLBACK = re.compile(r"(?:(?:skip|prepend|append)_)?(?:before|after|around)_(\w+)|validate|validates(?:_\w+)?")
 _NAMES_ATTRIBUTES = frozenset({
@@ -47,6 +51,23 @@ class RubyCallbacks(RubyModelMacros):
             self._read_layout(call)
         elif name.startswith("validates"):
             self._read_validations(call)
+
+    def read_callback_in_macro(self, call: Call) -> None:
+        """A project's own macro is a method of the class, or of a concern's `ClassMethods`."""
+        context = self.context
+        names = context.self_class.declaration.full_names if context.self_class else ()
+        is_in_concern = any(name.endswith(CLASS_METHODS) for name in names)
+        holders = (opening for opening in context.nesting if opening.definition.name != CLASS_METHODS)
+        if (
+            _CALLBACK.fullmatch(call.name)
+            and (context.self_is_class or is_in_concern)
+            and (owner := next(holders, None))
+        ):
+            for node, name in call.names():
+                self.use(EdgeKind.REFERENCES, node, partial(self._method_of_instances, owner, name))
+
+    def _method_of_instances(self, owner: DefinitionDraft, name: str) -> int:
+        return self.table.member(self.table.instance(self.table.self_type(self.class_expr(owner))), name)
 
     def macro_devise(self, call: Call) -> None:
         """Keep the modules that a model lists, and with a slash before each its OmniAuth providers."""

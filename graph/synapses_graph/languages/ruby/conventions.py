@@ -18,6 +18,7 @@ MACRO: Final = "<macro>"  # This method, such as `has_many`, declared the member
 CALLBACK: Final = "<callback>"  # A macro and a method follow this in a class's key, whose value lists the events.
 
 VIEW_CLASS: Final = "<view>"  # In a template, `self` is an instance of a hidden class of this name.
+FACTORY: Final = "factory "  # A factory's name follows this in the generated member that gives its class.
 HELPERS_KEY: Final = "rails helpers"
 
 _VIEW = re.compile(r"(?:^|/)app/views/((?:.+/)?[^/.]+)\.[^/]+$")
@@ -77,3 +78,8 @@ def local_key(partial: str, name: str) -> str:
 def fixtures_key(method: str) -> str:
     """Return the key of the name, such as `admin/users`, of the fixtures that a test loads with `admin_users`."""
     return f"rails fixtures {method}"
+
+
+def factory_key(name: str) -> str:
+    """Return the key of the name of the class, or of the other factory, that a factory makes."""
+    return f"rails factory {name}"

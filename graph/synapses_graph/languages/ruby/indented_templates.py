@@ -17,7 +17,7 @@ _INTERPOLATION = re.compile(r"(?<!\\)#\{((?:[^{}\n]|\{[^{}\n]*\})*)\}")
 _STRING = r""""(?:\#\{[^{}]*\}|\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _TOKEN = re.compile(rf"{_STRING}|(?P<opening>[(\[{{])|(?P<closing>[)\]}}])|(?P<space>\s)")
 _REST_OF_STATEMENT = re.compile(r"(?:[^\n]*(?:[,\\(\[{]| \|(?=\n[^\n]* \|$))[ \t]*\n)*[^\n]*", re.MULTILINE)
-_MAX_ATTRIBUTE_CHARS = 5000
+_MAX_ATTRIBUTE_CHARS = 1500
 
 
 class IndentedTemplate:

@@ -6,7 +6,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.grammar import Captures, child, subnodes
+from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.ruby.adapter import RubyExtractor
 from synapses_graph.languages.ruby.conventions import BLOCK, PAIR, ROUTES_FILE, STATEMENTS, SUBJECT
 from synapses_graph.languages.ruby.syntax import read_call
@@ -86,7 +86,7 @@ class RailsTerms(RubyTerms):
 
     def _receiver(self, node: Node | None) -> int:
         """Only its text matters, which names the application or the engine."""
-        return self.unknown(node) if node else self.null()
+        return self.text(text_of(node)) if node else self.null()
 
     def _loop_item(self, parameter: Node, scope: Scope) -> int:
         return self.adapter.within(scope, partial(self.variable, parameter))

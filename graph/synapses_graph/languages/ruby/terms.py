@@ -148,7 +148,7 @@ class RubyTerms(TermReader[RubyExtractor]):
     read_operator_assignment = read_binary
 
     def read_constant(self, node: Node) -> int:
-        return self.name(text_of(node), self.adapter.lower(node))
+        return self._whole_name(text_of(node), self.adapter.lower(node))
 
     read_scope_resolution = read_instance_variable = read_self = read_constant
 
@@ -159,7 +159,11 @@ class RubyTerms(TermReader[RubyExtractor]):
     read_hash_key_symbol = read_identifier
 
     def _own(self, method: str) -> int:
-        return self.name(method, self.adapter.table.member(self.adapter.this(), method))
+        return self._whole_name(method, self.adapter.table.member(self.adapter.this(), method))
+
+    def _whole_name(self, text: str, expression: int) -> int:
+        """A name's text is usually shortened, but a URL helper or an engine is known by all of it."""
+        return self.table.add(TermOp.NAME, text, self._expressions.copy(expression))
 
     def read_call(self, node: Node) -> int:
         call = read_call(node)

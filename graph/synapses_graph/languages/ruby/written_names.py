@@ -9,9 +9,9 @@ from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.ruby.conventions import HELPERS_KEY, Place, class_key
+from synapses_graph.languages.ruby.factories import RubyFactories
 from synapses_graph.languages.ruby.schema import SCHEMA_CALLS
 from synapses_graph.languages.ruby.syntax import Call, keywords, literal_name, literal_names
-from synapses_graph.languages.ruby.views import RubyViews
 from synapses_graph.languages.scopes import LazyExpr, Scope
 from synapses_graph.model import SymbolKind
 
@@ -41,7 +41,7 @@ _MAX_PATH_DEPTH = 4
 _MAX_SQL_CHARS = 1000
 
 
-class RubyWrittenNames(RubyViews):
+class RubyWrittenNames(RubyFactories):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._forms: dict[tuple[Scope | None, str], LazyExpr] = {}  # It has the record of each form builder.
@@ -66,12 +66,16 @@ class RubyWrittenNames(RubyViews):
             self._read_names_for_other(call, call.receiver)
         elif self.context.is_class_body:
             self.read_callback(call)
+        elif name.startswith(("before_", "after_", "around_", "validate")):
+            self.read_callback_in_macro(call)
         self._read_table_or_view(call)
 
     def _read_table_or_view(self, call: Call) -> None:
         name = call.name
         if name in SCHEMA_CALLS and call.receiver is None:
             self.read_schema_call(call)
+        elif name == "factory":
+            self.read_factory(call)
         elif name in _FORMS:
             self._note_form(call)
         elif name in ("render", "partial!") or (call.arguments[-1].type == "pair" and "partial" in call.options()):
