@@ -22,6 +22,8 @@ class StandIn < Module
   def to_s = "unknown"
   def name = "Unknown"
   def to_ary = nil
+  def to_regexp = /.+/
+  def to_str = nil
   def to_a = []
   def to_hash = {}
   def routes = Rails.routes
