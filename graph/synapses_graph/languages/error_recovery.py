@@ -24,6 +24,13 @@ _STRINGS_AND_COMMENTS = re.compile(
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _CLOSER_BY_OPENER = {b"(": b")", b"[": b"]", b"{": b"}"}
 _CONTINUATION_LINE = re.compile(rb"\s*(?:[)\]}{]|end\b)")
+_BLOCK_OPENER = re.compile(
+    rb"^\s*(?:(?:private )?def (?![\w.?!]+(?:\(.*\))? += )|(?:class|module|if|unless|while|until|case|begin)\b)"
+    rb"| do(?: \|.*\|)?$"
+)
+_BLOCK_CLAUSE = re.compile(rb"(?:else|elsif|when|in|rescue|ensure)\b|\)")
+_HEREDOC = re.compile(rb"""(?m)(<<[-~]?['"]?([A-Z_]+)\b.*\n)((?:.*\n){0,300}?[ \t]*\2\r?$)""")
+_BLOCK_END, _END = re.compile(rb"end\b"), b";end"
 _MULTILINE_QUOTES = (b'"""', b"'''", b"`")
 _TRAILING_OPERATORS = (b".", b"=", b"->", b"::")
 _RETURN_TYPE_LINE = re.compile(rb"^\S.*[\w*&>]$")  # C may put a function's return type on the line above.
@@ -119,6 +126,11 @@ class _RepairFinder:
                 yield line, self._blank_lines(line - 1, last)
         for line in self._find_dangling_operators():
             yield line, self._blank_lines(line, line)
+        for line, last in self._find_missing_ends():
+            old, end = self.lines[last], len(self._masked_lines[last])
+            if old.startswith(b" " * len(_END)):
+                yield line, {last: old[len(_END) : end] + _END + old[end:]}
+            yield line, self._blank_lines(line, last)
 
     def edits_where_parser_gave_up(self, root: Node) -> Iterator[tuple[int, LineEdits]]:
         """Kotlin's grammar has no tokens for the rest of a file after some errors. The slip is near the last one."""
@@ -169,6 +181,28 @@ class _RepairFinder:
             ends_in_operator = self._masked_lines[line].endswith(_TRAILING_OPERATORS)
             if ends_in_operator and not continues_chain and self._indent(below) <= self._indent(line):
                 yield line
+
+    def _find_missing_ends(self) -> list[tuple[int, int]]:
+        """Return the first and last line of each block that has no `end` at its own indentation, as in Ruby."""
+        stack: list[int] = []
+        found, last = [], 0
+        if not any(code.lstrip() == b"end" for code in self._masked_lines):
+            return []
+        without_text = _HEREDOC.sub(lambda match: match[1] + blank_out(match[3]), b"\n".join(self.lines)).split(b"\n")
+        codes = [code if line.strip() else b"" for code, line in zip(self._masked_lines, without_text, strict=True)]
+        for number, code in enumerate([*codes, b"."]):
+            indent = _indent_width(code)
+            while code and stack and indent <= self._indent(stack[-1]):
+                is_own = indent == self._indent(stack[-1])
+                if is_own and _BLOCK_CLAUSE.match(code, indent):
+                    break
+                opener = stack.pop()
+                if not (is_own and _BLOCK_END.match(code, indent)):
+                    found.append((opener, last))
+            if _BLOCK_OPENER.search(code) and not code.endswith(b" end"):
+                stack.append(number)
+            last = number if code else last
+        return found
 
     def _find_matching_opener(self, stack: list[_OpenBracket], line: int, closer: re.Match[bytes]) -> int | None:
         """Return a position in the stack. A bracket that begins a line prefers an opener of the same indentation."""

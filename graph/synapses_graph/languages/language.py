@@ -197,6 +197,10 @@ class Language:
         """Return whether a class that the project opens, and never plainly defines, may be a dependency's."""
         return False
 
+    def is_loaded_with(self, path: str, user: str) -> bool:
+        """Return whether what a file adds to an open class can be there when another file runs."""
+        return self.is_test(user) or not self.is_test(path)
+
     def shares_functions(self, path: str, caller: str) -> bool:
         """Return whether a file's top-level functions are likely loaded when another file runs, without an import."""
         return False

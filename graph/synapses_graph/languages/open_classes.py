@@ -12,6 +12,8 @@ PREPENDED: Final = "<prepended>"  # Their methods come before the class's own.
 EXTENDED: Final = "<extended>"  # Their methods become methods of the class itself.
 EXTENDS_INCLUDERS: Final = "<extends includers>"  # They extend each class that includes this module.
 OWN_CLASS: Final = "<class>"  # This member of an opening is the class that it opens.
+# This member of an instance is the instance as a mere sample of what a place may hold, like the `b` of `a || b`.
+AS_SAMPLE: Final = "<sample>"
 ROOT_CLASS: Final = "Object"
 SIGNATURES_KEY: Final = "signature files"  # This key only says that the project keeps types in files of their own.
 

@@ -111,7 +111,8 @@ class ConstantLookup:
             return declarations_under_key(file, definitions[0])[0]
         for wants_tests in (False, True) if language.is_test(file.path) else (False,):
             for key, paths in (definitions, parts):
-                if visible := [path for path in paths if language.is_test(path) == wants_tests]:
+                loaded = (path for path in paths if language.is_loaded_with(path, file.path))
+                if visible := [path for path in loaded if language.is_test(path) == wants_tests]:
                     return self._choose(key, visible, full_name, file, is_definition=key == definitions[0])
         return None
 

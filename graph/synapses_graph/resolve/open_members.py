@@ -4,16 +4,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from synapses_graph.languages.facts import SELF_TYPE, STATIC_PREFIX, embedder_key
+from synapses_graph.languages.facts import SELF_TYPE, STATIC_PREFIX
 from synapses_graph.languages.open_classes import (
-    EXTENDED,
-    EXTENDS_INCLUDERS,
+    AS_SAMPLE,
     OWN_CLASS,
-    PREPENDED,
     ROOT_CLASS,
     function_key,
 )
 from synapses_graph.model import SymbolKind
+from synapses_graph.resolve.heirs import HeirLookup
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
 from synapses_graph.resolve.values import (
     OPAQUE,
@@ -36,11 +35,8 @@ from synapses_graph.resolve.values import (
 if TYPE_CHECKING:
     from synapses_graph.resolve.evaluator import Resolver
 
-# Of the files that use a module or class, only this many are asked what it calls.
-_MAX_HEIR_FILES = 40
 _CLASS_OF_CLASSES = "Class"
-
-_Heir = tuple[DeclarationRef, bool]  # It is a class or module, and whether the inherited methods become its own.
+_ROOT_ANCESTORS = (ROOT_CLASS, _CLASS_OF_CLASSES, "Module", "Kernel", "BasicObject")
 
 
 class OpenMemberLookup:
@@ -48,6 +44,7 @@ class OpenMemberLookup:
         self._resolver = resolver
         self._classes = resolver.classes
         self._constants = resolver.constants
+        self.heirs = HeirLookup(resolver, self._method)
 
     def constant(self, nesting: ValueSet, name: str, file: LoadedFile) -> ValueSet:
         """Look in the openings around a use, then in the innermost one's ancestors, and then at the top level."""
@@ -76,15 +73,10 @@ class OpenMemberLookup:
     def member(self, receiver: Value, name: str, file: LoadedFile) -> ValueSet | None:
         """Return None if the receiver is looked into as in any other language."""
         is_constant = receiver.type_level and name[:1].isupper()
+        if name == AS_SAMPLE:
+            return _as_sample(receiver)
         if isinstance(receiver, TypeOrInstance):
-            if name == OWN_CLASS:
-                return (replace(receiver, entity=self._constants.class_of(receiver.entity)),)
-            if is_constant and (found := self._nested_constant(receiver.entity, name, file)):
-                return found
-            members = self._method(receiver, name, receiver, file)
-            if is_constant and not has_known_value(members):
-                return self._constants.external(f"{_access_path(receiver.entity)}.{name}", file.language)
-            return members
+            return self._member_of_class(receiver, name, file)
         if isinstance(receiver, TypeVariable):
             bounds = [bound for bound in receiver.bound if isinstance(bound, TypeOrInstance)]
             if is_constant and bounds and (found := self._nested_constant(bounds[0].entity, name, file)):
@@ -99,6 +91,30 @@ class OpenMemberLookup:
                 return (receiver,)
             return (is_constant and self._constants.in_namespace(receiver.access_path, name, file)) or None
         return None
+
+    def _member_of_class(self, receiver: TypeOrInstance, name: str, file: LoadedFile) -> ValueSet:
+        if name == OWN_CLASS:
+            return (replace(receiver, entity=self._constants.class_of(receiver.entity)),)
+        is_constant = receiver.type_level and name[:1].isupper()
+        if is_constant and (found := self._nested_constant(receiver.entity, name, file)):
+            return found
+        members = self._method(receiver, name, receiver, file)
+        if is_constant and not has_known_value(members):
+            return self._constants.external(f"{_access_path(receiver.entity)}.{name}", file.language)
+        return self._for_related_classes(members, name) if receiver.is_sample else members
+
+    def _for_related_classes(self, members: ValueSet, name: str) -> ValueSet:
+        """A related class shares the method that the sample's overrides, and may have one that the sample lacks."""
+        method = members[0] if members else None
+        if type(method) is not FunctionValue or method.receiver is None or method.declaring_class is None:
+            return members if has_known_value(members) else ()
+        if method.receiver.type_level:
+            return members
+        for group in self._classes.ancestry(method.declaring_class.entity).lookup_groups[:0:-1]:
+            is_own_class = group[0].entity.declaration.kind is SymbolKind.CLASS and not group[0].entity.is_library
+            if is_own_class and any(opening.entity.member_row(name) for opening in group):
+                return self._classes.member(group[0], name, method.receiver)
+        return members
 
     def _member_of_function(self, function: CallableType | FunctionValue, name: str, file: LoadedFile) -> ValueSet:
         if name in file.language.call_methods:
@@ -149,7 +165,7 @@ class OpenMemberLookup:
             if isinstance(root, TypeOrInstance):
                 members = self._classes.member(root, name, receiver)
                 if has_known_value(members) and not _is_hidden_from(file, members[0]):
-                    return members
+                    return _from_root(members, receiver)
         return ()
 
     def _method_of_self(self, bound: TypeOrInstance, name: str, receiver: TypeVariable, file: LoadedFile) -> ValueSet:
@@ -165,16 +181,7 @@ class OpenMemberLookup:
         is_module = bound.entity.declaration.kind is SymbolKind.MODULE
         if bound.entity.is_library or (members == OPAQUE and not is_module):
             return members
-        found = self._in_heirs(bound.entity, name, is_static=bool(receiver.type_level))
-        return _agreed(tuple(member for member in found if not self._overrides_any(member, found))) or members
-
-    def _overrides_any(self, member: Value, others: ValueSet) -> bool:
-        """Of a method and its overrides, the call means the method."""
-        if type(member) is not FunctionValue or len(others) == 1:
-            return False
-        ancestry = self._classes.ancestry(member.entity.parent)
-        inherited = {opening.entity for group in ancestry.lookup_groups[1:] for opening in group}
-        return any(type(other) is FunctionValue and other.entity.parent in inherited for other in others)
+        return _agreed(self.heirs.members(bound.entity, name, is_static=bool(receiver.type_level))) or members
 
     def _function(self, name: str, file: LoadedFile) -> ValueSet:
         """Find a function at the top level of this file, of one that it requires, or of the tests' helpers."""
@@ -196,53 +203,25 @@ class OpenMemberLookup:
         if has_known_value(members):
             return members
         if owner.entity.declaration.kind is SymbolKind.MODULE:
-            return _agreed(self._next_in_heirs(owner.entity, name, is_static=bool(value.type_level))) or OPAQUE
+            return _agreed(self.heirs.next_after(owner.entity, name, is_static=bool(value.type_level))) or OPAQUE
         return self._unwritten_method(owner, name, value, file) or OPAQUE
 
-    def _next_in_heirs(self, module: DeclarationRef, name: str, *, is_static: bool) -> ValueSet:
-        """Return what follows a module's method in each class that has the module among its ancestors."""
-        found: list[Value] = []
-        pending = [] if is_static else list(self.heirs(module))
-        for heir, is_own in pending:
-            order = self._classes.order_after(self._classes.lookup_order(heir, is_static=is_own), module, "")
-            if hits := self._classes.first_hit(order, name):
-                found += hits[0][1]
-            elif heir.declaration.kind is SymbolKind.MODULE and len(pending) < _MAX_HEIR_FILES:
-                pending += [(inner, is_own or own) for inner, own in self.heirs(heir)]
-        return tuple(found)
 
-    def _in_heirs(self, entity: DeclarationRef, name: str, *, is_static: bool) -> ValueSet:
-        """Return the members of this name in the classes that inherit from a class or module."""
+def _from_root(members: ValueSet, receiver: Value) -> ValueSet:
+    """A script includes a module at its top level to call the methods by their bare names, and on nothing else."""
+    owner = members[0].entity.parent if isinstance(members[0], Member) else None
+    if owner is None or owner.is_library or owner.declaration.name in _ROOT_ANCESTORS:
+        return members
+    return as_inferred(members) if isinstance(receiver, TypeVariable) else ()
 
-        def find() -> ValueSet:
-            found: list[ValueSet] = []
-            for heir, is_own in self.heirs(entity):
-                receiver = TypeOrInstance(heir, type_level=int(is_static or is_own))
-                members = self._method(receiver, name, receiver, heir.file)
-                if not has_known_value(members):
-                    members = self._in_heirs(heir, name, is_static=bool(receiver.type_level))
-                found.append(tuple(_without_receiver(member) for member in members))
-            return union(found)
 
-        return self._resolver.memo.cached((entity, "in heirs", name, is_static), find, ())
-
-    def heirs(self, entity: DeclarationRef) -> tuple[_Heir, ...]:
-        return self._resolver.memo.cached((entity, "heirs"), lambda: self._find_heirs(entity), ())
-
-    def _find_heirs(self, entity: DeclarationRef) -> tuple[_Heir, ...]:
-        language, classes, heirs = entity.file.language, self._classes, []
-        is_test = language.is_test(entity.file.path)
-        for key in map(embedder_key, dict.fromkeys((entity.declaration.name, *entity.declaration.full_names))):
-            paths = self._resolver.loader.lookup(f"{language.family}:{key}")
-            paths = tuple(path for path in paths if is_test or not language.is_test(path))
-            paths = paths[:: len(paths) // _MAX_HEIR_FILES + 1]
-            for opening in self._resolver.packages.declarations_in(paths, key):
-                inherited = [*classes.written_bases(opening), *classes.mixins(opening, PREPENDED)]
-                extending = [*classes.mixins(opening, EXTENDED), *classes.mixins(opening, EXTENDS_INCLUDERS)]
-                for is_own, bases in ((False, inherited), (True, extending)):
-                    if any(isinstance(base, TypeOrInstance) and base.entity is entity for base in bases):
-                        heirs.append((self._constants.class_of(opening), is_own))
-        return tuple(dict.fromkeys(heirs))
+def _as_sample(value: Value) -> ValueSet:
+    """An external object says nothing of the others that may be in its place."""
+    if type(value) is TypeOrInstance and not value.entity.is_library:
+        return (replace(value, is_sample=True),)
+    return (
+        () if type(value) is ExternalValue or (type(value) is TypeOrInstance and not value.type_arguments) else (value,)
+    )
 
 
 def _access_path(entity: DeclarationRef) -> str:
@@ -250,15 +229,10 @@ def _access_path(entity: DeclarationRef) -> str:
 
 
 def _is_hidden_from(file: LoadedFile, member: Value) -> bool:
-    """The product does not call a method that a test adds to its class."""
+    """The product does not call a method that a test or a task adds to its class."""
     if not isinstance(member, Member) or member.entity.file is file:
         return False
-    return file.language.is_test(member.entity.file.path) and not file.language.is_test(file.path)
-
-
-def _without_receiver(member: Value) -> Value:
-    """One method that several classes inherit is one candidate."""
-    return FunctionValue(member.entity) if type(member) is FunctionValue else member
+    return not file.language.is_loaded_with(member.entity.file.path, file.path)
 
 
 def _agreed(members: ValueSet) -> ValueSet:

@@ -27,6 +27,7 @@ class TypeOrInstance(Value, frozen=True):
     entity: DeclarationRef
     type_arguments: tuple[ValueSet, ...] = ()
     pointer_depth: int = 0  # A pointer has the members of what it points to, but not its operators.
+    is_sample: bool = False  # The value may also be of a related class.
 
     def is_builtin(self, name: str) -> bool:
         return self.entity.is_library and self.entity.declaration.name == name

@@ -277,7 +277,10 @@ module Priced
   # ^ possibly calls lib/book.rb::Book.rate, lib/book.rb::Pen.rate
 end
 module Tagged
-  def self.included(base) = base.extend(ClassMethods)
+  def self.included(base)
+    base.extend(ClassMethods)
+    base.class_attribute :tag
+  end
   module ClassMethods
     def tags; end
   end
@@ -297,6 +300,8 @@ end
 class Stranger; def net; end; end
 Book.cheapest; Book.priced?; Book.tags
 # ^ calls lib/priced.rb::Priced.cheapest, lib/priced.rb::Priced.priced?, lib/priced.rb::Tagged.ClassMethods.tags
+Book.tag = Book.new.tag
+# ^ calls Book, lib/priced.rb::Tagged.tag
 """)
 
 
@@ -482,6 +487,63 @@ end
         "class CartTest",
         "function CartTest.adds twice",
     ]
+
+
+def test_a_missing_end_costs_no_other_method():
+    text = "class A\n  def a\n    b <<-X\nit's\n    X\n    c do |x|\n      x\n  end\n\n  def d\n  end\nend\n"
+    facts = language_of("a.rb").extract("a.rb", text)
+    assert facts.problem == "syntax error near line 6"
+    assert [symbol.qualified_name for symbol in facts.definitions[1:]] == ["A", "A.a", "A.d"]
+
+
+def test_a_fallback_or_a_name_only_suggests_a_class(check):
+    check("""
+#- lib/user.rb
+class User < Record
+  def self.current = Store[:user] || Guest.new
+  def name; end
+end
+class Guest < User
+  def name; end
+end
+class Robot; def beep; end; end
+def greet(user, other)
+  User.current.name
+  # ^ likely calls User.name
+  # ^ calls User.current
+  user.name
+  # ^ likely calls User.name
+  user.beep
+  # ^ possibly calls Robot.beep
+  other.name
+  # ^ possibly calls User.name, Guest.name
+end
+""")
+
+
+def test_a_scripts_include_and_a_matcher_are_not_mixed_into_other_objects(check):
+    check("""
+#- lib/util.rb
+module Util; def title; end; end
+class Post < ActiveRecord::Base; end
+#- bin/run.rb
+include Util
+title
+# ^ calls lib/util.rb::Util.title
+Post.new.title
+# ^ calls lib/util.rb::Post
+#- lib/tasks/old.rake
+class ::Post; def draft?; end; end
+#- lib/feed.rb
+def feed = Post.new.draft?
+# ^ calls lib/util.rb::Post
+# ^ possibly calls lib/tasks/old.rake::Post.draft?
+#- spec/post_spec.rb
+describe Post do
+  # ^ inherits
+  before { expect(Post.ancestors).not_to include(Util) }
+end
+""")
 
 
 def test_ruby_4_parses_whole():

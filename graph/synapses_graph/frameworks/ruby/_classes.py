@@ -86,7 +86,7 @@ def heirs(resolver: Resolver, entity: DeclarationRef) -> list[DeclarationRef]:
     """Return the classes that inherit from a class or mix in a module, unless there are very many."""
     found = [entity]
     for base in found:
-        found += [heir for heir, _ in resolver.open_members.heirs(base) if heir not in found]
+        found += [heir for heir, _ in resolver.open_members.heirs.of(base) if heir not in found]
     return found[1:]
 
 

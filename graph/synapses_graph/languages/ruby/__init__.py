@@ -11,6 +11,7 @@ from synapses_graph.languages.terms import CallFilter
 
 _PATCH_PATH = re.compile(r"(?:^|/)(?:initializers|core_ext|ext|extensions|\w*patch\w*|overrides)(?:/|\.rb$)")
 _FRAMEWORK_NAME = re.compile(r"(?:Acti(?:ve|on)[A-Z]\w+|Rails|Rack|RSpec|Minitest|Sidekiq|Devise|Sinatra)(?:\.|$)")
+_RUN_ALONE_PATH = re.compile(r"\.rake$|(?:^|/)db/\w*migrat")  # The application loads no task and no migration.
 _TEST_HELPER_PATH = re.compile(r"(?:^|/)support/|helpers?\.rb$")
 _VIEW_PATH = re.compile(r"(?:^|/)(?:views|components|cells)/|\.html\.\w+$")
 _IMPLICITLY_CALLED = frozenset({
@@ -58,6 +59,10 @@ class Ruby(Language):
 
     def may_reopen_dependency(self, path: str, full_name: str) -> bool:
         return bool(_PATCH_PATH.search(path) or _FRAMEWORK_NAME.match(full_name))
+
+    def is_loaded_with(self, path: str, user: str) -> bool:
+        is_private = _RUN_ALONE_PATH.search(path) and not (self.is_test(user) or _RUN_ALONE_PATH.search(user))
+        return not is_private and super().is_loaded_with(path, user)
 
     def shares_functions(self, path: str, caller: str) -> bool:
         return self.is_test(caller) and self.is_test(path) and bool(_TEST_HELPER_PATH.search(path))

@@ -64,10 +64,8 @@ class RubyExtractor(RubyWrittenNames):
             return
         call, context = read_call(node), self.context
         self.claimed.add(call.name_node.id)
-        is_sent = call.name in SENDERS and call.first is not None and literal_name(call.first)
-        self.use(
-            EdgeKind.CALLS, call.first if is_sent and call.first else call.name_node, partial(self.method_of, call)
-        )
+        sent = call.first if call.name in SENDERS and literal_name(call.first) else None
+        self.use(EdgeKind.CALLS, sent or call.name_node, partial(self.method_of, call))
         if call.receiver is None or call.receiver.type == "self":
             self._read_call_on_self(call, context)
         else:
@@ -90,20 +88,23 @@ class RubyExtractor(RubyWrittenNames):
                 if raised is call.first:
                     self.use(EdgeKind.CALLS, raised, lambda: self.table.member(self.lower(raised), "new"))
         elif context.method is None and context.self_value is None:
-            macro = getattr(self, f"macro_{call.name.rstrip('!')}", None)
-            if macro is not None and (context.owner is not None or call.name == "include"):
-                macro(call)
-            elif context.is_class_body:
-                self.read_unknown_macro(call)
-            if call.first is not None and call.first.type in ("method", "singleton_method"):
-                self.extents[call.first.id] = call.node
+            self._read_macro(call, context)
+
+    def _read_macro(self, call: Call, context: Context) -> None:
+        is_in_body = context.self_is_class or (context.self_is_guess and not context.is_example_group)
+        macro = getattr(self, f"macro_{call.name.rstrip('!')}", None)
+        if macro is not None and (is_in_body or (call.name == "include" and self.scope is self.file_scope)):
+            macro(call)
+        elif context.self_is_class:
+            self.read_unknown_macro(call)
+        if call.first is not None and call.first.type in ("method", "singleton_method"):
+            self.extents[call.first.id] = call.node
 
     def _read_call_on_other(self, call: Call) -> None:
         if call.name in MIXIN_KINDS or call.name in SENDERS:
-            is_configuration = (
-                call.receiver is not None and call.receiver.type == "identifier" and self.context.owner is None
-            )
-            if is_configuration and call.name in MIXIN_KINDS and b"RSpec.configure" in self.source:
+            is_on_variable = call.receiver is not None and call.receiver.type == "identifier"
+            is_on_configuration = is_on_variable and self.context.owner is None and b"RSpec.configure" in self.source
+            if is_on_configuration and call.name in MIXIN_KINDS:
                 self.configure_examples(call)
             else:
                 self.mix_in_from_outside(call)
@@ -111,6 +112,8 @@ class RubyExtractor(RubyWrittenNames):
             if call.node.id not in self.call_values and (factory := factory_name(call)):
                 kind = SymbolKind.MODULE if factory == "Module" else SymbolKind.CLASS
                 self.build_class(self.hidden_opening(kind, ""), call)
+        elif self.is_includer(call.receiver) and (macro := getattr(self, f"macro_{call.name}", None)):
+            self.read_in_includer(partial(macro, call))
         elif call.name in ("call", "yield") and self.is_own_block(call.receiver):
             self.note_yield(call.arguments)
             self.call_values[call.node.id] = self.lazy_value(self.lower_yield)
@@ -127,9 +130,8 @@ class RubyExtractor(RubyWrittenNames):
 
     def _named_method(self, call: Call, name: str) -> int:
         receiver = self.table.value_of(self.receiver_value(call))
-        return self.table.member(
-            self.table.instance(receiver) if call.name in _INSTANCE_METHOD_NAMERS else receiver, name
-        )
+        owner = self.table.instance(receiver) if call.name in _INSTANCE_METHOD_NAMERS else receiver
+        return self.table.member(owner, name)
 
     def _open_any_block(self, call: Call) -> None:
         if call.name in CLASS_EVALUATORS:
@@ -140,9 +142,8 @@ class RubyExtractor(RubyWrittenNames):
             return
         context = self.context
         if call.name in _INSTANCE_EVALUATORS and call.receiver is not None:
-            context = replace(
-                context, self_value=self.lazy_value(lambda: self.table.value_of(self.lower(call.receiver)))
-            )
+            receiver = self.lazy_value(lambda: self.table.value_of(self.lower(call.receiver)))
+            context = replace(context, self_value=receiver)
         elif call.name == "define_method" and context.self_is_class:
             context = replace(context, self_is_class=False)
         elif call.receiver is None and context.is_class_body and call.name not in _CLASS_BLOCK_CALLS:

@@ -1,5 +1,6 @@
 """Read the classes that a Ruby file makes or changes from outside: `Struct.new`, `class_eval`, `Cart.include`."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, text_of
 from synapses_graph.languages.open_classes import EXTENDED, EXTENDS_INCLUDERS, PREPENDED
 from synapses_graph.languages.ruby.classes import INCLUDED
-from synapses_graph.languages.ruby.macros import RubyMacros
+from synapses_graph.languages.ruby.mixins import RubyMixins
+from synapses_graph.languages.ruby.names import Context
 from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, literal_name, read_call
 from synapses_graph.languages.ruby.values import SENDERS
 from synapses_graph.languages.scopes import LazyExpr, Scope, ScopeKind
@@ -27,7 +29,7 @@ def factory_name(call: Call) -> str:
     return name if (name, call.name) in _FACTORIES else ""
 
 
-class RubyClassFactories(RubyMacros):
+class RubyClassFactories(RubyMixins):
     def assign_constant(self, name: Node, make: LazyExpr, statement: Node) -> None:
         value = child(statement, "right")
         call = read_call(value) if value is not None and value.type == "call" else None
@@ -66,7 +68,7 @@ class RubyClassFactories(RubyMacros):
             self.scope = outer
         self.open_block(call, self.body_context(draft), draft)
 
-    def _is_includer(self, node: Node | None) -> bool:
+    def is_includer(self, node: Node | None) -> bool:
         """Return whether a node is the parameter of a hook such as `def self.included(base)`."""
         method = self.context.method
         if method is None or method.definition.name not in _INCLUSION_HOOKS or not method.declaration.is_singleton:
@@ -84,7 +86,7 @@ class RubyClassFactories(RubyMacros):
         if receiver is not None and receiver.type == "call" and text_of(receiver).endswith(".singleton_class"):
             receiver, kind = child(receiver, "receiver"), EXTENDED
         method, module = self.context.method, self.context.self_class
-        if method and module and self._is_includer(receiver):
+        if method and module and self.is_includer(receiver):
             if method.definition.name == "extended":
                 self.mix_in(module, INCLUDED, modules if kind == EXTENDED else [])
             else:
@@ -92,11 +94,23 @@ class RubyClassFactories(RubyMacros):
         elif owner := self.reopen(receiver):
             self.mix_in(owner, kind, modules)
 
+    def _includer_context(self, module: DefinitionDraft) -> Context:
+        return replace(self.body_context(module), includer_mixins=self.class_methods_of(module))
+
+    def read_in_includer(self, read: Callable[[], None]) -> None:
+        """Read a macro such as `base.class_attribute :rate` as a part of each includer's body."""
+        if module := self.context.self_class:
+            outer, context = self.scope, self._includer_context(module)
+            self.scope = Scope(ScopeKind.CLASS, outer, module.ordinal, outer.start, outer.end)
+            self.contexts[self.scope] = context
+            read()
+            self.scope = outer
+
     def evaluate_in_class(self, call: Call) -> None:
         """Open the block of `class_eval`, which is a part of the receiver's body."""
         module = self.context.self_class
-        if module and self._is_includer(call.receiver):
-            self.open_block(call, replace(self.body_context(module), includer_mixins=self.class_methods_of(module)))
+        if module and self.is_includer(call.receiver):
+            self.open_block(call, self._includer_context(module))
         elif owner := self.reopen(call.receiver):
             self.open_block(call, self.body_context(owner), owner)
         elif call.receiver is not None or self.context.method is not None:

@@ -80,7 +80,8 @@ class RubyClasses(RubyVariables):
         self.claimed.add(name.id)
         written = [part for part in path if part] or [text_of(last)]
         owner = self.context.nesting[0].definition.qualified_name if self.context.nesting else ""
-        if self.context.is_example_group or len(written) > 1:
+        owner = "" if path[:1] == [""] else owner
+        if self.context.is_example_group or len(path) > 1:
             draft.definition.qualified_name = ".".join(filter(None, [owner, *written]))
         full_names = self.full_names_of(path or written)
         self.publish_constant(draft, full_names, is_definition=is_definition or is_named_after(self.path, written[-1]))

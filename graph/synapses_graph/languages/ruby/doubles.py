@@ -66,7 +66,7 @@ class RubyDoubles(RubySpecs):
 
     def _subject_of(self, expectation: Node | None) -> int:
         if expectation is None or expectation.text == b"is_expected":
-            return self.table.call_method(self.this(), "subject")
+            return self.subject()
         call = read_call(expectation) if expectation.type == "call" else None
         if call is None or not call.name.startswith(("expect", "allow")):
             return self.lower(expectation)

@@ -158,7 +158,8 @@ class RubyMethods(RubyArguments):
         is_telling = default is not None and default.type in _TELLING_DEFAULTS
         in_signature_file = self.table.member(self.table.symbol(method.ordinal), parameter_key(key))
         inferred = self.table.either((self.passed_value(method, key), self.lower(default) if is_telling else UNKNOWN))
-        return self.table.first(in_signature_file, self.table.inferred(inferred))
+        named = self.named_after_class(text_of(child(parameter, "name") or parameter))
+        return self.table.first(in_signature_file, self.sample(inferred), named)
 
     def on_return(self, value: Node, _: Captures) -> None:
         if method := self.context.method:

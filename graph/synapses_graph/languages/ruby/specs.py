@@ -55,10 +55,11 @@ class RubySpecs(RubyClassFactories):
             example = self._define_test(SymbolKind.FUNCTION, call)
             self.open_block(call, replace(self.instance_context(), method=example), example)
             if call.name == "its" and call.first and (name := literal_name(call.first).partition(".")[0]):
-                subject = self.in_method(
-                    lambda: self.table.member(self.table.call_method(self.this(), "subject"), name)
-                )
+                subject = self.in_method(lambda: self.table.member(self.subject(), name))
                 self.use(EdgeKind.CALLS, call.first, partial(self.bound_expr, subject))
+
+    def subject(self) -> int:
+        return self.table.call_method(self.this(), "subject")
 
     def _define_test(self, kind: SymbolKind, call: Call) -> DefinitionDraft:
         draft = self.define_symbol(kind, call.node, call.name_node, _title(call))

@@ -7,7 +7,8 @@ from synapses_graph.languages.expressions import MAX_ALTERNATIVES, UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, literal_name, read_call
+from synapses_graph.languages.open_classes import AS_SAMPLE
+from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, camelize, literal_name, read_call
 from synapses_graph.languages.ruby.types import RubyTypes
 from synapses_graph.languages.ruby.written_types import parse_type
 from synapses_graph.languages.scopes import NameBinding
@@ -19,6 +20,7 @@ _COMPARISONS = frozenset({"==", "!=", "===", "<", ">", "<=", ">=", "<=>", "=~", 
 _METHODS_TYPED_BY_ARGUMENT = frozenset({"each_with_object", "inject", "reduce", "zip", "Array"})
 _METHODS_THAT_COUNT = frozenset({"first", "last", "pop", "shift", "sample", "min", "max"})  # `first(2)` is a list.
 _ENUMERATOR_METHODS = frozenset({"with_index", "with_object"})
+_VARIABLES = ("identifier", "instance_variable", "class_variable")
 _CLAUSES = ("rescue", "else", "ensure")
 
 
@@ -53,8 +55,17 @@ class RubyValues(RubyTypes):
     def lower_operator_assignment(self, node: Node) -> int:
         left, operator = child(node, "left"), text_of(child(node, "operator") or node)[:-1]
         if operator in LOGICAL_OPERATORS:
-            return self.table.first(self.lower_assignment(node), self.lower(left))
+            value, is_variable = self.lower_assignment(node), left is not None and left.type in _VARIABLES
+            return self.table.first(value if is_variable else self.sample(value), self.lower(left))
         return self.table.call_method(self.lower(left), operator)
+
+    def sample(self, value: int) -> int:
+        """A fallback or a default is only one of the things that a place may hold."""
+        return self.table.inferred(self.table.member(self.table.value_of(value), AS_SAMPLE))
+
+    def named_after_class(self, name: str) -> int:
+        """A parameter called `line_item` likely holds a `LineItem`, if the project has that class."""
+        return self.sample(self.table.instance(self.constant([camelize(name)]))) if len(name) > 2 else UNKNOWN
 
     def lower_array(self, node: Node) -> int:
         items = subnodes(node)[:MAX_ALTERNATIVES]
@@ -88,7 +99,7 @@ class RubyValues(RubyTypes):
         if operator in ("&&", "and"):
             return self.lower(right)
         if operator in LOGICAL_OPERATORS:
-            return self.table.inferred(self.table.either((self.lower(left), self.lower(right))))
+            return self.table.inferred(self.table.either((self.lower(left), self.sample(self.lower(right)))))
         return UNKNOWN if operator in _COMPARISONS else self.table.call_method(self.lower(left), operator)
 
     def lower_element_reference(self, node: Node) -> int:

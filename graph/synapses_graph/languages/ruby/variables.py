@@ -48,9 +48,13 @@ class RubyVariables(RubyValues):
         if not parameters:
             self.implicit_parameters[scope] = expected
         for position, parameter in enumerate(parameters):
-            self.bind_parameter(parameter, partial(self._block_argument, expected, position, len(parameters)))
+            argument = partial(self._block_argument, expected, position, len(parameters))
+            self.bind_parameter(parameter, partial(self._block_parameter_value, parameter, argument))
         self.scope = outer
         return scope
+
+    def _block_parameter_value(self, parameter: Node, passed: LazyExpr) -> int:
+        return self.table.first(passed(), self.named_after_class(text_of(parameter)))
 
     def _block_argument(self, expected: NameBinding, position: int, count: int) -> int:
         """A block with several parameters takes a single tuple apart."""
