@@ -8,13 +8,13 @@ def test_route_records_and_links(wire):
 <script setup>
 import { useRouter } from "vue-router"
 const router = useRouter()
-const leave = () => router.replace({ name: "home" })
+const leave = () => router.replace({ name: "shell" })
 </script>
 #- routes.js
 import Home from "./Home.vue"
 function signedIn() {}
 export default [
-  { path: "/", component: () => import("./Shell.vue"), children: [
+  { path: "/", name: "shell", component: () => import("./Shell.vue"), children: [
     { path: "", name: "home", component: Home, alias: "/start" },
     { path: "users/:id(\\\\d+)", beforeEnter: [signedIn], children: [
       { path: ":tab?", name: "user", component: () => import("./User.vue") },

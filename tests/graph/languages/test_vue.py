@@ -154,6 +154,33 @@ export default defineComponent({
     )
 
 
+def test_vuex_names_lead_to_their_module(check):
+    check("""
+#- store/cart.js
+const mutations = { SET() {} }
+const actions = { clear({ commit }) { commit("SET") } }
+// ^ likely references mutations.SET
+export default { namespaced: true, mutations, actions, getters: { total: (state) => 1 } }
+#- store/user-list/actions.js
+export default { clear() {} }
+#- store/user-list/mutations.js
+export default { SET() {} }
+#- Cart.vue
+<template><b @click="clear()">{{ total }}</b></template>
+// ^ likely references store/cart.js::actions.clear, store/cart.js::getters.total
+<script>
+export default {
+  computed: mapGetters(["total"]),
+  methods: { ...mapActions("cart", ["clear"]) },
+  mounted() { this.form = { ...this.form }; this.$store.dispatch("userList/clear", this.form.url) },
+  // ^ likely references store/user-list/actions.js::clear
+  created() { this.$store.commit("SET") },
+  // ^ references
+}
+</script>
+""")
+
+
 NUXT = """
 #- package.json
 {"devDependencies": {"nuxt": "4"}}

@@ -1,10 +1,20 @@
 """Vue and Pinia: refs, what an application gives all its components, and the hooks that Vue calls."""
 
+import re
 from pathlib import Path
 
 from synapses_graph.frameworks.typescript._auto_imports import auto_imported, package_of, unregistered_component
+from synapses_graph.languages.paths import folder_of
 from synapses_graph.languages.typescript.stubs import STUB_PREFIX
-from synapses_graph.languages.typescript.vue.names import GLOBAL_MIXINS, INSTANCE, PROPS, global_key, registered
+from synapses_graph.languages.typescript.vue.names import (
+    GLOBAL_MIXINS,
+    INSTANCE,
+    PROPS,
+    STORE_PREFIX,
+    global_key,
+    in_store,
+    registered,
+)
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import LoadedFile
@@ -13,8 +23,10 @@ from synapses_graph.resolve.values import (
     ExternalValue,
     TypeOrInstance,
     ValueSet,
+    Variable,
     as_inferred,
     entity_value,
+    function_values,
     has_known_value,
     union,
     with_confidence_of,
@@ -67,23 +79,50 @@ def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) ->
 
 
 def _registered_globally(resolver: Resolver, file: LoadedFile, name: str) -> ValueSet:
+    return union(_each_registered(resolver, file, name))
+
+
+def _each_registered(resolver: Resolver, file: LoadedFile, name: str) -> list[ValueSet]:
     """An application is taken to be its package. A test registers stand-ins, which only that test sees."""
     holders = resolver.packages.declarations_for_key(file.language, global_key(name))
     holders = tuple(h for h in holders if h.file is file or not h.file.language.is_test(h.file.path))
     own = [holder for holder in holders if package_of(resolver, holder.file.path) == package_of(resolver, file.path)]
     instances = [TypeOrInstance(holder, inferred=len(own) > 1) for holder in own]
-    return union([with_confidence_of(i, resolver.classes.member(i, name, i)) for i in instances])
+    return [with_confidence_of(i, resolver.classes.member(i, name, i)) for i in instances]
 
 
 def _find_global(resolver: Resolver, file: LoadedFile, name: str) -> ValueSet:
     if name.startswith(_TAG_PREFIX):
         return _component(resolver, file, name.removeprefix(_TAG_PREFIX))
+    if name.startswith(STORE_PREFIX):
+        return _in_vuex_store(resolver, file, name)
     if values := auto_imported(resolver, file, name):
         return values
     if values is not None or file.language.name == "vue":
         external = (ExternalValue(name, path=_PATH_BY_GLOBAL.get(name, ""), type_level=1),)
         return resolver.modules.with_stubs(file.language, external) if name in _PATH_BY_GLOBAL else ()
     return ()
+
+
+def _in_vuex_store(resolver: Resolver, file: LoadedFile, written: str) -> ValueSet:
+    """A module is taken to be named after its file or its folder. Within one, its own names need no prefix.
+
+    The store passes the first argument itself, so the result is a use of the function and not a call.
+    """
+    _, group, name = written.split(" ", 2)
+    module, _, name = name.rpartition("/")
+    found = function_values(
+        value for values in _each_registered(resolver, file, in_store(group, name)) for value in values
+    )
+    word = re.sub(r"[-_]", "", module.rpartition("/")[2]).lower()
+    fitting = [f for f in found if word in re.split(r"[/.]", re.sub(r"[-_]", "", f.entity.file.path).lower())]
+    if not module:
+        fitting = [f for f in found if f.entity.file is file]
+        fitting = fitting or [f for f in found if folder_of(f.entity.file.path) == folder_of(file.path)]
+    if len(chosen := fitting or found) != 1:
+        return ()
+    result = resolver.members.result_of(chosen[0]) if group == "getters" else ()
+    return (Variable(chosen[0].entity, generated_values=result, inferred=True),)
 
 
 def _component(resolver: Resolver, file: LoadedFile, tag: str) -> ValueSet:

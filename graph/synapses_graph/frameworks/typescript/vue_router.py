@@ -2,6 +2,9 @@
 
 import re
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from synapses_graph.frameworks.typescript._components import component_of, loaded_by
 from synapses_graph.frameworks.typescript._file_routes import Exports
 from synapses_graph.frameworks.typescript._requests import emit_link
@@ -39,40 +42,50 @@ def _component(record: Record) -> Definition | None:
     return None if component is None or component.is_function else component
 
 
-def _declare(call: Call, routes: Value, prefix: str, above: tuple[Step, ...] = (), depth: int = 0) -> None:
+class _Parent(Struct, frozen=True):
+    path: str = ""
+    steps: tuple[Step, ...] = ()
+    names: tuple[str, ...] = ()  # A link by one of these names leads to the child that has the parent's own URL.
+    depth: int = 0
+
+
+def _declare(call: Call, routes: Value, parent: _Parent) -> None:
     """A parent's component is the layout of its children. A child with an empty path has the parent's own URL."""
-    members, router = call.evaluator.members, call.identity()
-    for record in members.items(routes) if depth < _MAX_DEPTH else ():
+    items, router = call.evaluator.members.items, call.identity()
+    for record in items(routes) if parent.depth < _MAX_DEPTH else ():
         if not isinstance(record, Record) or record.get("path") is None:
             continue
-        written = [as_text(path) for path in (record.get("path"), *members.items(record.get("alias")))]
-        paths = [path if path.startswith("/") else f"{prefix.removesuffix('/')}/{path}" for path in written]
-        guards = (guard for guard in members.items(record.get("beforeEnter")) if isinstance(guard, Definition))
-        steps = (*above, *(Step(guard.name, guard.key) for guard in guards))
+        written = [as_text(path) for path in (record.get("path"), *items(record.get("alias")))]
+        paths = [path if path.startswith("/") else f"{parent.path.removesuffix('/')}/{path}" for path in written]
+        guards = (guard for guard in items(record.get("beforeEnter")) if isinstance(guard, Definition))
+        steps = (*parent.steps, *(Step(guard.name, guard.key) for guard in guards))
         component, name = _component(record), record.get("name")
-        children = [child for child in members.items(record.get("children")) if isinstance(child, Record)]
+        children = [child for child in items(record.get("children")) if isinstance(child, Record)]
         name = name if isinstance(name, str) and not has_hole(name) else ""
+        aliases = parent.names if written[0] in ("", parent.path) else ()
         has_index = any(child.get("path") in ("", paths[0]) for child in children)
-        if name or (not has_index and (component or not children or record.lazy("redirect"))):
+        is_route = not has_index and (name or component or not children or record.lazy("redirect"))
+        for number, path in enumerate(paths if is_route else ()):
             key = component.key if component else None
-            for number, path in enumerate(paths):
-                identity, own_name = call.identity(path, name), "" if number else name
-                call.emit(RouterRow(router, is_application=True))
-                call.emit(RouteRow(router, identity, _parse(path), ("GET",), own_name, key, steps, is_page=True))
-        layout = (Step(component.name, component.key),) if component else ()
-        _declare(call, record.get("children"), paths[0], steps + layout, depth + 1)
+            route = RouteRow(router, call.identity(path, name), _parse(path), ("GET",), "", key, steps, is_page=True)
+            call.emit(
+                RouterRow(router, is_application=True), route if number else replace(route, name=name, aliases=aliases)
+            )
+        steps += (Step(component.name, component.key),) if component else ()
+        names = (*aliases, name) if name else aliases
+        _declare(call, record.get("children"), _Parent(paths[0], steps, names, parent.depth + 1))
 
 
 def _create(call: Call) -> Value:
     if call.rows is not None:
-        _declare(call, call.argument("0.routes"), "")
+        _declare(call, call.argument("0.routes"), _Parent())
     return call.result(_ROUTER)
 
 
 def _add_route(call: Call) -> Value:
     """The first of two arguments is the name of a parent, whose path is not looked up."""
     if call.rows is not None:
-        _declare(call, call.argument("1|0"), hole("parent") if len(call.positional) > 1 else "")
+        _declare(call, call.argument("1|0"), _Parent(hole("parent") if len(call.positional) > 1 else ""))
     return call.result()
 
 

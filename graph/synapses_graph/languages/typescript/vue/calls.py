@@ -22,12 +22,12 @@ from synapses_graph.languages.typescript.vue.members import (
     option,
     returned_value,
 )
-from synapses_graph.languages.typescript.vue.options import VueOptions
 from synapses_graph.languages.typescript.vue.settings import AutoImportSettings
+from synapses_graph.languages.typescript.vue.vuex import VuexNames
 from synapses_graph.model import SymbolKind
 
 _MAKES_COMPONENT = ("defineComponent", "defineNuxtComponent", "defineCustomElement", "Vue.extend", "Vue", "createApp")
-_MAPS_STORE = ("mapState", "mapWritableState", "mapGetters", "mapActions")
+_MAPS_STORE = ("mapState", "mapWritableState", "mapGetters", "mapActions", "mapMutations")
 _EMITS = re.compile(r"(?:\w+\.)?\$emit|(?:ctx\.|context\.)?emits?")
 # The receiver is an application, or Vue itself before version 3.
 _REGISTERS = re.compile(r"(?s)(?:_?Vue|(?:[\w$]+\.)?\w*[aA]pp\b.*?|\w+(?=\.component))\s*\.(component|directive|mixin)")
@@ -36,7 +36,7 @@ _MAKES_REFS = (b"storeToRefs(", b"toRefs(")
 _MAX_CALLEE_BYTES = 1000
 
 
-class VueCalls(VueOptions):
+class VueCalls(VuexNames):
     _export_bindings: dict[str, NameBinding]
 
     def __init__(self, language: Language, path: str, text: str) -> None:
@@ -66,7 +66,9 @@ class VueCalls(VueOptions):
         elif callee == "defineAsyncComponent" and (loader := child(call, "arguments", 0)):
             self.call_results[call.id] = partial(self.registered_value, loader)
         elif callee in _MAPS_STORE:
-            self._read_mapped_store(call)
+            self._read_mapped_store(call, callee)
+        elif callee.endswith(("dispatch", "commit")):
+            self.use_store_method(call, callee)
         elif callee == "defineNuxtPlugin":
             self._read_plugin(call)
         elif "emit" in callee and _EMITS.fullmatch(callee):
@@ -95,10 +97,11 @@ class VueCalls(VueOptions):
             self.expect_options(options, Component(store, store, store))
             self.call_results[call.id] = lambda: self.table.function(self.instance_of(store))
 
-    def _read_mapped_store(self, call: Node) -> None:
+    def _read_mapped_store(self, call: Node, helper: str) -> None:
         """`mapActions(useCart, ["add"])` and `mapState(useCart, { n: "count" })` stand for the store's own members."""
         use_store, keys = child(call, "arguments", 0), child(call, "arguments", 1)
         if use_store is None or use_store.type != "identifier":
+            self.call_results[call.id] = self.map_from_vuex(call, helper)
             return
         mapped, store = self.define_hidden(SymbolKind.CLASS, ""), partial(self.result_of, use_store)
         for part in subnodes(keys):
@@ -127,11 +130,11 @@ class VueCalls(VueOptions):
         if kind in ("component", "mixin") and value.type == "object":
             self.expect_options(value)
         if kind == "mixin":
-            self._publish_global(names.GLOBAL_MIXINS, partial(self.mixin_instance, partial(self.lower, value)))
+            self.publish_global(names.GLOBAL_MIXINS, partial(self.mixin_instance, partial(self.lower, value)))
         elif name.type == "string":
             if kind != "component" and value.type in FUNCTION_NODE_TYPES:
                 self.define_function_value(value, name, call)
-            self._publish_global(names.registered(kind, unquote(name)), partial(self.registered_value, value))
+            self.publish_global(names.registered(kind, unquote(name)), partial(self.registered_value, value))
         elif kind == "component":
             self.lookup_entries.append((names.COMPUTED_REGISTRATIONS_KEY, self.path))
 
@@ -141,7 +144,7 @@ class VueCalls(VueOptions):
         setup = option(literal_in(plugin, "object"), "setup") or plugin
         provided = literal_in(option(literal_in(returned_value(setup), "object"), "provide"), "object")
         for part in children_of_type(provided, "pair", "method_definition", "shorthand_property_identifier"):
-            self._publish_global(f"${key_of(part)}", partial(self._provided_value, setup, key_of(part)))
+            self.publish_global(f"${key_of(part)}", partial(self._provided_value, setup, key_of(part)))
 
     def _provided_value(self, setup: Node | None, name: str) -> int:
         return self.table.member(self.table.member(self.result_of(setup), "provide"), name) if setup else UNKNOWN
@@ -151,12 +154,7 @@ class VueCalls(VueOptions):
         owner = child(target, "object") if self.may_use_vue else None
         if owner is not None and self.source.endswith(_GLOBAL_PROPERTIES, owner.start_byte, owner.end_byte):
             name = text_of(child(target, "property") or target)
-            self._publish_global(name, partial(self.lower, child(target.parent, "right")))
-
-    def _publish_global(self, member: str, make: LazyExpr) -> None:
-        holder = self.define_hidden(SymbolKind.CLASS, "")
-        self.set_member(holder, member, make)
-        self.published[names.global_key(member)].append(self.table.symbol(holder.ordinal))
+            self.publish_global(name, partial(self.lower, child(target.parent, "right")))
 
     def _query_matches(self, root: Node) -> Iterable[tuple[int, Captures]]:
         self.lookup_entries += self._settings.entries_of_program(root) if self._settings else []

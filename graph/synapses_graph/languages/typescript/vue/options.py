@@ -26,17 +26,8 @@ from synapses_graph.languages.typescript.vue.members import (
 from synapses_graph.languages.typescript.vue.names import INSTANCE, registered
 
 # A script without one of these words is read as if Vue did not exist.
-_SIGNS = (
-    b"Vue",
-    b"vue",
-    b"defineComponent",
-    b"defineStore",
-    b"defineNuxt",
-    b"methods:",
-    b"computed:",
-    b".component(",
-    b"(el",
-)
+_SIGNS = b"Vue vue defineComponent defineStore defineNuxt methods: computed: .component( (el".split()
+_STORE_PATH = re.compile(r"(?:^|/)(?:stores?|vuex)[/.]")
 _DIRECTIVE_HOOK = re.compile(rb"(?:bind|inserted|created|beforeMount|mounted)(?:: (?:function)?)? ?\(el\b")
 _DATA_OPTION = re.compile(rb"\bdata(?:: (?:function ?)?)? ?\(\)")
 _HOLDS_PLAIN_OPTIONS = ("export_statement", "variable_declarator", "assignment_expression", "return_statement")
@@ -51,7 +42,7 @@ class VueOptions(VueMembers):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         is_mixin = "mixin" in path.lower() and _DATA_OPTION.search(self.source)
-        self.may_use_vue = bool(is_mixin) or any(map(self.source.__contains__, _SIGNS))
+        self.may_use_vue = bool(is_mixin or _STORE_PATH.search(path)) or any(map(self.source.__contains__, _SIGNS))
         self.roles: dict[int, tuple[str, Component]] = {}  # It says what the literal with this node id declares.
         self.setup_starts: set[int] = set()  # The variables of the blocks that start at these bytes are symbols.
         self.components: list[tuple[Node, Component]] = []
