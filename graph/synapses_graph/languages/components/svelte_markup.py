@@ -7,10 +7,10 @@ from synapses_graph.languages.components.translation import Attribute, Mark, Mar
 
 _TOKEN = re.compile(r"<!--.*?(?:-->|\Z)|\{|</(?P<end>[^\s<>]++)|<(?P<tag>[A-Za-z][\w:.$-]*+)", re.DOTALL)
 _RAW_TEXT = re.compile(r">.*?(?=</(?:script|style)|\Z)", re.DOTALL)
-_ATTRIBUTE = re.compile(r"""(?:\s|//[^\n]*+|/\*.*?\*/)*+(?P<name>[^\s=/"'<>{]*+)(?P<equals>\s*+=\s*+)?""", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""(?:\s|//[^\n]*+|/\*.*?(?:\*/|\Z))*+(?P<name>[^\s=/"'<>{]*+)(?P<equals>\s*+=\s*+)?""", re.DOTALL)
 _IN_VALUE = {'"': re.compile('[{"]'), "'": re.compile("[{']"), "": re.compile(r"[{\s>]|/>")}
 _IN_CODE = re.compile(
-    r"""[{}`]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//[^\n]*+|/\*.*?\*/"""
+    r"""[{}`]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//[^\n]*+|/\*.*?(?:\*/|\Z)"""
     r"|(?<=[(,=:!&|?])\s*+/(?![/*])(?:[^/\\\n\[]|\\.|\[[^\]\n]*+\])++/",
     re.DOTALL,
 )
@@ -19,6 +19,7 @@ _KEYWORD = re.compile(r"\s*+(?:(?P<keyword>[#:@]\w++(?:\s++if\b)?|/\w++(?=\s*+$)
 _BRACKET_OR_WORD = re.compile(r"""[()\[\]{}]|"[^"\n]*"|'[^'\n]*'|(?<=\s)(?:as|then|catch)\b|,""")
 _NAME = re.compile(r"\s*+([\w$]++)")
 _CALLING_DIRECTIVES = ("use", "transition", "in", "out", "animate")
+_MAX_UNCLOSED_ELEMENTS = 50  # A branch's block is at most this far below the top of the stack.
 _MAX_UNCLOSED_BRACES = 20  # Each is searched to the end of the file.
 
 
@@ -85,7 +86,7 @@ class _TemplateReader:
     def _read_branch(self, keyword: str, start: int, rest: str) -> None:
         code, name = self._code, keyword
         if keyword.startswith(":"):
-            name = next((block.name for block in reversed(self._open.stack) if block.name.startswith("#")), "#if")
+            name = next((b.name for b in self._open.stack[:-_MAX_UNCLOSED_ELEMENTS:-1] if b.name.startswith("#")), "#if")
             self._open.close(name, start)
         code.add(start, "{")
         self._open.push(OpenElement(name, 1))

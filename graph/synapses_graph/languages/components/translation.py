@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from synapses_graph.languages.grammar import blank_out
 
-_ATTRIBUTES = r"""(?:"[^"]*+"|'[^']*+'|[^>"'/]|/(?!>))*+"""
+_ATTRIBUTES = r"""(?:"[^"]*+"|'[^']*+'|[^>"'/]|/(?!>)){0,400}+"""
 # A script that follows other text on its line is in a string. One in `<svelte:head>` is a part of the page.
 _BLOCK = re.compile(
     r"<!--.*?(?:-->|\Z)|<svelte:head\b.*?(?:</svelte:head|\Z)"

@@ -15,7 +15,7 @@ _ATTRIBUTE = re.compile(r"""(?P<name>[^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^'
 _DIRECTIVE = re.compile(r"(?:v-(?P<name>[\w-]+):?|(?P<sign>[:@#.]))(?:\[(?P<computed>[^\]]*)\]|(?P<argument>[^.]*))")
 _DIRECTIVE_BY_SIGN = {":": "bind", ".": "bind", "@": "on", "#": "slot"}
 _BUILT_IN_DIRECTIVES = frozenset({"if", "else-if", "else", "show", "html", "text", "once", "memo", "cloak", "pre"})
-_LOOP = re.compile(r"\s*+\(?(?P<pattern>.*?)\)?\s++(?:in|of)\s(?P<items>.*)", re.DOTALL)
+_LOOP = re.compile(r"\s*+\(?(?P<pattern>.{0,500}?)\)?\s++(?:in|of)\s(?P<items>.*)", re.DOTALL)
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#39);")
 _STYLE_BINDING = re.compile(r"""v-bind\(\s*+(?:'([^'\n]*+)'|"([^"\n]*+)"|([\w$.]++))""")
 _NOT_HTML = re.compile(r"""\blang=["']?+(?!html)|/$""")
