@@ -87,7 +87,10 @@ class TermVariables(TermBuilder[Adapter]):
 
     def variable(self, node: Node) -> int:
         """Return the term for a bare name: what was assigned to it, a parameter, or else what the resolver finds."""
-        name = self.adapter.source_text(node)
+        return self.variable_named(self.adapter.source_text(node), node)
+
+    def variable_named(self, name: str, node: Node, expression: LazyTerm | None = None) -> int:
+        """Pass `expression` if the name has no node of its own, and is only somewhere in `node`."""
         if (scope := self._scope_binding(name, node.start_byte)) is not None:
             function = self._function_by_scope.get(scope)
             parameter = next((p for p in self._parameters_of(function) if p.name == name), None) if function else None
@@ -99,7 +102,7 @@ class TermVariables(TermBuilder[Adapter]):
                 declared = scope.typed_bindings.get(name) if not parameter else None
                 typed = [self.name(name, self.adapter.bound_expr(declared))] if declared else []
                 return self.combine(TermOp.DEFAULT, (self.either(rows), *typed)) if typed else self.either(rows)
-        return self.name(name, self.adapter.lower(node))
+        return self.name(name, expression() if expression else self.adapter.lower(node))
 
     def _parameter_term(self, function: FunctionDraft, parameter: WrittenParameter, node: Node) -> int:
         if parameter.is_receiver:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 Term = tuple[int, str, int, tuple[int, ...]]  # The fields are the operation, a text, a number and the operands' rows.
 TYPE_ARGUMENT: Final = "<T>"  # A call's first type argument is a keyword argument of this name.
+IMPLICIT_RECEIVER: Final = "<this>"  # A parameter and a keyword argument of this name pass a DSL's receiver.
 EXPORT_PREFIX: Final = "exports."  # A file's member with this prefix is a value that it exports under no symbol.
 
 

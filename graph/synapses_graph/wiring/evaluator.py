@@ -140,9 +140,9 @@ class TermEvaluator:
     def _eval_name(self, frame: Frame, text: str, number: int, operands: Operands) -> Value:
         value = self.members.of_expression(frame, number, text)
         if operands and isinstance(value, Object):
-            for member in (self.members.of(frame.evaluate(row), text) for row in operands):
-                if isinstance(member, Object) and self.models.knows(member.path):
-                    return member
+            members = (self.members.of(frame.evaluate(row), text) for row in operands)
+            known = [member for member in members if isinstance(member, Object) and self.models.knows(member.path)]
+            return min(known, key=lambda member: member.is_unknown, default=value)
         return value
 
     def _eval_self(self, frame: Frame, text: str, number: int, _operands: Operands) -> Value:

@@ -75,7 +75,7 @@ def _read_property(resolver: Resolver, bean: resolved.Value, name: str, fields: 
 FRAMEWORK = Framework(
     name="Spring's model",
     # Each alternative starts with a letter, which lets `re` skip ahead.
-    typed_calls=r"addAttribute|addObject|put\b(?<=[mM]odel\.put)|put(?<=^put)(?:\(\))?$",
+    typed_calls=r"addAttribute|addObject|model\[|put\b(?<=[mM]odel\.put)|put(?<=^put)(?:\(\))?$",
     rules=[
         Custom(f"{_MODEL}.{{addAttribute,addObject}}", _add_attribute),
         Custom("*.{addAttribute,put}", _add_attribute, when=_is_on_model),

@@ -14,12 +14,12 @@ from synapses_graph.languages.term_reader import TermReader
 from synapses_graph.languages.terms import CallFilter, TermOp
 
 # These are common, and say nothing about wiring.
-_PLAIN_ANNOTATION = re.compile(
+PLAIN_ANNOTATION = re.compile(
     rb"@(?:Test|ParameterizedTest|DisplayName|SuppressWarnings|Deprecated"
     rb"|Nullable|No[nt][Nn]ull|FunctionalInterface|SafeVarargs|Autowired|Inject|Transactional|Json[A-Z]\w+|Operation"
     rb"|ApiOperation|ApiResponses?)\b"
 )
-_ENTITY_ANNOTATION = re.compile(rb"@(?:\w+\.)*(?:Entity|MappedSuperclass|Embeddable|Table(?:Name|Field|Id)?)\b")
+ENTITY_ANNOTATION = re.compile(rb"@(?:\w+\.)*(?:Entity|MappedSuperclass|Embeddable|Table(?:Name|Field|Id)?)\b")
 # These methods of the standard library and of test libraries are often given a path, and never request it.
 _PLAIN_METHODS_TEXT = b"""
     assertEquals assertNotEquals assertTrue assertFalse assertNull assertNotNull assertThat assertThrows isEqualTo
@@ -33,7 +33,7 @@ _suggests_http = re.compile(
     rb'"/|[rR](?:equest|oute|est(?![a-z]))|[hH]ttp|[tT]arget\b|given\(|when\(\)|[cC]lient|[sS]pec\b|\bbuilder\.|Template'
     rb"|[uU]r[il]|UR[IL]|PATH|[mM]odel(?:Map)?\.put"
 ).search
-_may_be_url = re.compile(
+may_be_url = re.compile(
     rb'"[\w.:%{}$-]*/|[uU]r[il]s?\b|UR[IL]|[pP]ath\b|PATH|[eE]ndpoint|ENDPOINT|[vV]iew(?:Name)?\b|VIEW|[rR]oute'
 ).search
 _says_how_stored = re.compile(rb"[^(]*(?:Column|Table|To(?:One|Many)|Collection|Formula|[tT]ransient|static)").match
@@ -52,7 +52,7 @@ class JavaTerms(TermReader[JavaExtractor]):
         super().__init__(adapter, call_filter)
         self._static_wildcards: list[Node] = []
         self._annotated: set[int] = set()
-        self._has_entity = bool(_ENTITY_ANNOTATION.search(self.source))  # Only then do fields' annotations matter.
+        self._has_entity = bool(ENTITY_ANNOTATION.search(self.source))  # Only then do fields' annotations matter.
         self._instance_fields: set[tuple[int, str]] = set()  # A constructor or a method assigns these.
 
     def visit_import(self, node: Node, _: Captures) -> None:
@@ -92,7 +92,7 @@ class JavaTerms(TermReader[JavaExtractor]):
             start = annotation.start_byte
             if self.source.startswith(b"@Override", start) and self.adapter.scope.owner not in self._annotated:
                 continue
-            if not _PLAIN_ANNOTATION.match(self.source, start):
+            if not PLAIN_ANNOTATION.match(self.source, start):
                 self.add_decorator(annotation, self.owner)
                 self._annotated.add(self.owner)
 
@@ -113,7 +113,7 @@ class JavaTerms(TermReader[JavaExtractor]):
             is_kept = bool(_suggests_http(self.source, call_start, call_end))
         else:
             is_kept = written.rpartition(b".")[2] in self._filter.names or (
-                written not in _PLAIN_METHODS and bool(_may_be_url(self.source, end, call_end))
+                written not in _PLAIN_METHODS and bool(may_be_url(self.source, end, call_end))
             )
         if is_kept:
             self.add_call(call, name)
@@ -123,7 +123,7 @@ class JavaTerms(TermReader[JavaExtractor]):
         if (name.text or b"").rpartition(b".")[2] in self._filter.names:
             return True
         plain = (argument for argument in self.arguments(call) if argument.type != "lambda_expression")
-        return any(_may_be_url(self.source, *argument.byte_range) for argument in plain)
+        return any(may_be_url(self.source, *argument.byte_range) for argument in plain)
 
     def visit_variables(self, node: Node, _: Captures) -> None:
         if self._has_entity and node.type == "field_declaration":
@@ -136,7 +136,7 @@ class JavaTerms(TermReader[JavaExtractor]):
         for declarator in node.children_by_field_name("declarator"):
             name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
             # The declared type says all that is needed about most new objects.
-            if name and value and (value.type != "object_creation_expression" or _may_be_url(node.text or b"")):
+            if name and value and (value.type != "object_creation_expression" or may_be_url(node.text or b"")):
                 self.assign(text_of(name), partial(self._declared_value, name, value), declarator, value)
 
     def _declared_value(self, name: Node, value: Node) -> int:
@@ -160,7 +160,7 @@ class JavaTerms(TermReader[JavaExtractor]):
                 added = partial(self.combine, TermOp.ADD, map(self.read, (target, value)))
                 self.assign(name, added if operator == "+=" else partial(self.unknown, target), assignment)
         elif operator == "=" and name.isidentifier() and (scope := self._class_scope()) and name in scope.bindings:
-            if _suggests_http(written := assignment.text or b"") or _may_be_url(written) or b'"' in written:
+            if _suggests_http(written := assignment.text or b"") or may_be_url(written) or b'"' in written:
                 self._instance_fields.add((scope.owner, name))
                 self.assign_member(scope.owner, name, value)
         elif operator == "=" and _STATIC_FIELD.fullmatch(name) and (scope := self._class_scope()):

@@ -34,11 +34,11 @@ from synapses_graph.languages.scopes import LazyExpr
 if TYPE_CHECKING:
     from synapses_graph.languages.java.adapter import JavaExtractor
 
-_INJECTS = ("Autowired", "Inject", "Resource", "Bean")
-_COMPONENT = re.compile(r"Component|Service|Repository|Controller|Configuration|Advice|Application")
-_SUGGESTS_INJECTION = re.compile(rf"@[\w.]*?(?:{'|'.join(_INJECTS)}|{_COMPONENT.pattern})".encode())
+INJECTING_ANNOTATIONS = ("Autowired", "Inject", "Resource", "Bean")
+COMPONENT = re.compile(r"Component|Service|Repository|Controller|Configuration|Advice|Application")
+_SUGGESTS_INJECTION = re.compile(rf"@[\w.]*?(?:{'|'.join(INJECTING_ANNOTATIONS)}|{COMPONENT.pattern})".encode())
 _GENERATES_CONSTRUCTOR = ("RequiredArgsConstructor", "AllArgsConstructor")
-_QUALIFIERS = (("Qualifier", "value"), ("Named", "value"), ("Resource", "name"))
+QUALIFIERS = (("Qualifier", "value"), ("Named", "value"), ("Resource", "name"))
 _MAX_CONSUMER_STEPS = 4
 _CALL_FORMS = ("string", "first", "path", "passed", "value")
 
@@ -121,7 +121,9 @@ class NameRecorder:
         if is_abstract and not any(name.endswith(("Query", "Procedure")) for name in annotations):
             self._add(adapter.name_node(node), written, "abstract method", symbol)
         is_constructor = node.type == "constructor_declaration"
-        if any(name in annotations for name in _INJECTS) or (is_constructor and _is_component(nth_parent(node, 2))):
+        if any(name in annotations for name in INJECTING_ANNOTATIONS) or (
+            is_constructor and _is_component(nth_parent(node, 2))
+        ):
             for parameter in children_of_type(child(node, "parameters"), "formal_parameter"):
                 self._add_injection(parameter, adapter.name_node(parameter), Annotations(parameter))
 
@@ -129,7 +131,7 @@ class NameRecorder:
         if not self._may_inject:
             return
         annotations = Annotations(node)
-        is_injected = any(name in annotations for name in _INJECTS)
+        is_injected = any(name in annotations for name in INJECTING_ANNOTATIONS)
         if not is_injected and not is_initialized and annotations.has_keyword("final"):
             owner = nth_parent(node, 2) or node
             generators = self._adapter.lombok.annotations(owner) if _is_component(owner) else ()
@@ -139,7 +141,7 @@ class NameRecorder:
 
     def _add_injection(self, declaration: Node, name: Node, annotations: Annotations) -> None:
         declared = partial(self._adapter.instance, child(declaration, "type"))
-        if not any(annotations.text(*qualifier) for qualifier in _QUALIFIERS) and "Value" not in annotations:
+        if not any(annotations.text(*qualifier) for qualifier in QUALIFIERS) and "Value" not in annotations:
             self._add(name, text_of(name), "injected", declared)
 
     def metamodel(self, access: Node) -> None:
@@ -160,7 +162,7 @@ def _class_literals(annotation: Node) -> list[Node]:
 
 
 def _is_component(declaration: Node | None) -> bool:
-    return declaration is not None and any(map(_COMPONENT.search, Annotations(declaration)))
+    return declaration is not None and any(map(COMPONENT.search, Annotations(declaration)))
 
 
 def _consumers(value: Node, steps: int = _MAX_CONSUMER_STEPS) -> Iterator[Node]:

@@ -24,7 +24,8 @@ class Kotlin(Language):
     family = host_language = "java"
     file_extensions = (".kt", ".kts")
     grammar = "tree_sitter_kotlin.language"
-    adapter = "kotlin.adapter.KotlinExtractor"
+    adapter = "kotlin.written_names.KotlinWrittenNames"
+    term_reader = "kotlin.terms.KotlinTerms"
     library_stub = "library.kt"
     stdlib_namespaces = ("java", "kotlin", "kotlinx")
     test_path_pattern = rf"{JVM_TEST_FOLDER}|Tests?\.kt$"

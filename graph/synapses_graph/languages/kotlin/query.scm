@@ -35,3 +35,5 @@
 [(this_expression (identifier) @ignored) (super_expression (identifier) @ignored)]
 [(parameter . (identifier) @ignored) (type_parameter (identifier) @ignored) (type_constraint (identifier) @ignored)]
 (identifier) @reference.value
+(return_expression) @term
+(multiline_string_literal) @text.block

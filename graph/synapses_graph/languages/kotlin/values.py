@@ -25,9 +25,9 @@ _KEYWORDS = frozenset({b"true", b"false", b"null", b"it", b"break", b"continue"}
 class KotlinValues(KotlinCalls):
     def on_reference_value(self, node: Node, _: Captures) -> None:
         if node.id not in self.claimed and node.text not in _KEYWORDS:
-            self.use(EdgeKind.REFERENCES, node, partial(self._referenced_name, name_of(node), node.start_byte))
+            self.use(EdgeKind.REFERENCES, node, partial(self.named_value, name_of(node), node.start_byte))
 
-    def _referenced_name(self, name: str, position: int, form: int = 0) -> int:
+    def named_value(self, name: str, position: int, form: int = 0) -> int:
         local = self.local(name, position)
         return self.scoped_name(name, position, form=form) if local is None else local
 
@@ -49,7 +49,7 @@ class KotlinValues(KotlinCalls):
         """The grammar leaves `$name` in a one-line string as text."""
         for match in _TEMPLATE_NAME.finditer(node.text or b"") if b"$" in (node.text or b"") else ():
             if match[1] and match[1] != b"this":
-                self.use(EdgeKind.REFERENCES, node, partial(self._referenced_name, match[1].decode(), node.start_byte))
+                self.use(EdgeKind.REFERENCES, node, partial(self.named_value, match[1].decode(), node.start_byte))
 
     def on_call(self, node: Node, _: Captures) -> None:
         call = self.read_call(node)
@@ -90,7 +90,7 @@ class KotlinValues(KotlinCalls):
             self.use(
                 EdgeKind.REFERENCES,
                 target,
-                partial(self._referenced_name, name_of(target), node.start_byte, Use.ASSIGNED),
+                partial(self.named_value, name_of(target), node.start_byte, Use.ASSIGNED),
             )
         elif target.type == "navigation_expression" and (property_name := child(target, -1)):
             self.claimed.update((target.id, property_name.id))

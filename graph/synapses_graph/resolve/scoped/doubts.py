@@ -69,7 +69,9 @@ class Doubts:
             return as_ambiguous([match.function for match in matches if len(matches) == 1 or _is_general(match)][:1])
         best = most_specific(matches)
         has_rivals = any(m.function.entity is not best[0].function.entity for others, _ in farther for m in others)
-        is_distinctive = (group.is_imported or _DISTINCTIVE.search(use.name)) and not self._is_imported
+        # A project extends an external DSL to call it in that DSL's lambdas, as with `fun Route.orders()`.
+        extends_dsl = use.receiver is None and any(type(value) is ExternalValue for value in best[0].formals[0])
+        is_distinctive = (group.is_imported or extends_dsl or _DISTINCTIVE.search(use.name)) and not self._is_imported
         if len(best) == 1 and ((is_distinctive and not has_rivals) or _takes_project_type(best[0])):
             return as_inferred((best[0].function,))
         return as_ambiguous([match.function for match in best])
