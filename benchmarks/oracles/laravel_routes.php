@@ -21,8 +21,18 @@ class StandIn
     public static function __callStatic($name, $arguments) { return true; }
 }
 
+class TolerantRoute extends Illuminate\Routing\Route
+{
+    public function __call($method, $parameters) { return $this; }
+}
+
 class TolerantRouter extends Illuminate\Routing\Router
 {
+    public function newRoute($methods, $uri, $action)
+    {
+        return (new TolerantRoute($methods, $uri, $action))->setRouter($this)->setContainer($this->container);
+    }
+
     public function __call($method, $parameters)
     {
         try {
@@ -60,6 +70,9 @@ spl_autoload_register(function (string $class) use ($root) {
     }
 });
 eval('namespace Safe { function define($name, $value) { return \define($name, $value); } }');
+
+// Newer versions have this option, which does not change the table.
+Illuminate\Routing\PendingResourceRegistration::macro('withTrashed', fn () => $this);
 
 $app = new Illuminate\Foundation\Application($root);
 $app->instance('config', new EveryFlagOn());
