@@ -32,6 +32,8 @@ function show(Shelf $shelf) { return view('books.index', compact('shelf')); }
 #- helpers.php
 <?php
 function money() {}
+Blade::anonymousComponentPath(__DIR__ . '/parts');
+#- parts/alert.blade.php
 #- app/Parts.php
 <?php
 namespace App\View\Components;
@@ -73,6 +75,7 @@ class CartTotal extends \Livewire\Component { function render() { return view('t
         "books/index -> books/row",
         "books/index -> components/books/cover/index",
         "books/index -> layouts/app",
+        "books/index -> parts/alert",
     ]
 
 

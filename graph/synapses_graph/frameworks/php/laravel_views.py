@@ -80,14 +80,11 @@ def _compose(call: Call) -> Value:
 
 
 def _add_namespace(call: Call) -> Value:
-    prefix, folder = ("1", "0") if call.name == "loadViewsFrom" else ("0", "1")
-    if call.known_text(prefix) and call.known_text(folder).startswith("/"):
-        call.emit(TemplateRootRow(f"{call.text(prefix)}::", _folder_path(call.text(folder))))
+    prefix, folder = map(call.known_text, ("0", "1") if call.name == "addNamespace" else ("1", "0"))
+    prefix = prefix or (names.COMPONENT_FOLDERS if call.name == "anonymousComponentPath" else "")
+    if prefix and folder.startswith("/"):
+        call.emit(TemplateRootRow(f"{prefix}::", f"{join_path('', folder.lstrip('/'))}/".lstrip("/")))
     return call.result()
-
-
-def _folder_path(text: str) -> str:
-    return f"{join_path('', text.lstrip('/'))}/".lstrip("/")
 
 
 def _register_component(call: Call) -> Value:
@@ -136,7 +133,7 @@ FRAMEWORK = Framework(
         _View("Livewire.Attributes.Layout"),
         Custom(f"{_VIEWS}.share", _share),
         Custom(f"{_VIEWS}.{{composer,creator}}", _compose),
-        Custom(f"{{{_VIEWS}.addNamespace,*.loadViewsFrom}}", _add_namespace),
+        Custom(f"{{{_VIEWS}.addNamespace,*.loadViewsFrom,{facade('Blade.anonymousComponentPath')}}}", _add_namespace),
         Custom(f"{{{facade('Blade')},Livewire.Livewire}}.component", _register_component),
     ],
     read_file=_read_components,

@@ -24,7 +24,9 @@ _MAX_TEXT_CHARS = 240
 
 def _entries(file: ScannedFile) -> Iterator[Entry]:
     """Yield the keys of the array that a file returns. What is inside a list or a call has no key."""
-    returned = next(file.find(r"^(?:<\?php )?return\s*+(?=\[|array\s*\()"), None)
+    variable = next((re.escape(found[1]) for found in file.find(r"^return (\$\w+);")), None)
+    start = rf"{variable}\s*+=" if variable else "return"
+    returned = next(file.find(rf"^(?:<\?php )?{start}\s*+(?=\[|array\s*\()"), None)
     # For each open bracket: the path of its array if it has one, its current key, and that key's offset and text.
     stack: list[tuple[tuple[str, ...] | None, str, int, str]] = []
     for token in file.find(_TOKEN, (returned.end(), len(file.text))) if returned else ():

@@ -7,6 +7,7 @@ from synapses_graph.wiring.strings import HOLE
 
 COMPONENTS: Final = "Blade component"
 LIVEWIRE_COMPONENTS: Final = "Livewire component"
+COMPONENT_FOLDERS: Final = "<components>"  # This package stands for the other folders that have components.
 _SUFFIXES = (".blade.php", ".twig")
 _DOT_OUTSIDE_HOLE = re.compile(rf"{HOLE.pattern}|\.")
 
@@ -26,7 +27,8 @@ def view_paths(*names: str) -> tuple[str, ...]:
 def component_paths(name: str) -> tuple[str, ...]:
     package, separator, rest = name.rpartition("::")
     view = f"{package}{separator}components.{rest}"
-    return view_paths(view, f"{view}.index", f"{view}.{rest.rpartition('.')[2]}", *([name] if package else []))
+    bases = (view, name if package else f"{COMPONENT_FOLDERS}::{name}")
+    return view_paths(*(base + ending for base in bases for ending in ("", ".index", f".{rest.rpartition('.')[2]}")))
 
 
 def component_key(name: str) -> str:

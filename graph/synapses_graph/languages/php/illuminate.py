@@ -77,9 +77,12 @@ class IlluminateTypes(DqlRecorder):
                 parameters[0].typed_value = partial(self._related_query, *constrained)
         elif parameters and _is_scope(self.source, function.start_byte):
             declared = child(function, "parameters", 0, "type")
-            if self._lacks_type_arguments(declared) or (declared is None and b"Illuminate" in self.source):
+            if self._lacks_type_arguments(declared) or (declared is None and self._may_be_model()):
                 parameters[0].typed_value = partial(self._own_query, function.start_byte)
         return parameters
+
+    def _may_be_model(self) -> bool:
+        return b"Illuminate" in self.source or "/Models/" in self.path
 
     def _constrained_relation(self, closure: Node) -> tuple[Node, str] | None:
         """Return the query and the path in `$query->whereHas('path', closure)` or `->with(['path' => closure])`."""
