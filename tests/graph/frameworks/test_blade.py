@@ -72,10 +72,10 @@ class CartTotal extends \Livewire\Component { function render() { return view('t
     assert [line.replace("resources/views/", "").replace(".blade.php", "") for line in app.renders()] == [
         "app/Parts.php::CartTotal.render -> total",
         "app/Shop.php::show -> books/index",
+        "books/index -> parts/alert",
         "books/index -> books/row",
         "books/index -> components/books/cover/index",
         "books/index -> layouts/app",
-        "books/index -> parts/alert",
     ]
 
 
