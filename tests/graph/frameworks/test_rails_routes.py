@@ -52,7 +52,8 @@ PAGES = %w[about terms].freeze
 Shop::Application.routes.draw do
   PAGES.each { |page| get "/#{page}" => "pages##{page}", as: "#{page}_page" }
   match "top(/:length(/page/:page))", to: "pages#about", via: :get if Rails.env.development?
-  get "pages/terms"
+  get "pages/terms", format: true
+  scope(controller: "pages", action: "about") { get "who/we_are", as: nil }
   get "old", to: redirect("/about")
   scope "(:locale)", module: :api, as: :api do
     draw :api
@@ -84,11 +85,12 @@ end
         f"GET /about -> {pages}.about named about_page",
         f"GET /blog/posts -> {posts}.index named posts",
         "GET /old -> ? named old",
-        f"GET /pages/terms -> {pages}.terms named pages_terms",
+        f"GET /pages/terms.:format -> {pages}.terms named pages_terms",
         f"GET /terms -> {pages}.terms named terms_page",
         f"GET /top -> {pages}.about",
         f"GET /top/:length -> {pages}.about",
         f"GET /top/:length/page/:page -> {pages}.about",
+        f"GET /who/we_are -> {pages}.about",
     ]
 
 

@@ -215,3 +215,38 @@ end
         "BaseController.show -> app/views/ways/show.erb (likely)",
         "NodesController.show -> app/views/nodes/show.html.erb",
     ]
+
+
+def test_components_and_policies_are_called_for_views_and_actions(wire):
+    app = wire(f"""{APPLICATION}
+#- app/components/card_component.rb
+class CardComponent < ViewComponent::Base
+  def call; end
+  def heading; end
+  def tone; end
+end
+#- app/components/card_component.html.erb
+<%= tone %>
+#- app/policies/story_policy.rb
+class StoryPolicy
+  def show?; end
+  def update?; end
+end
+#- app/controllers/stories_controller.rb
+class StoriesController < ApplicationController
+  def show = authorize(@story = Story.first)
+end
+#- app/views/stories/show.html.erb
+<%= render CardComponent.new do |card| %>
+  <%= card.heading if policy(@story).update? %>
+<% end %>
+""")
+    uses = [use.replace("app/", "") for name in ("call", "heading", "tone", "?") for use in app.uses(name)]
+    assert uses == [
+        "views/stories/show.html.erb:1 -> components/card_component.rb::CardComponent.call",
+        "views/stories/show.html.erb:2 -> components/card_component.rb::CardComponent.heading",
+        "components/card_component.html.erb:1 -> components/card_component.rb::CardComponent.tone",
+        "controllers/stories_controller.rb:2 -> policies/story_policy.rb::StoryPolicy.show? (likely)",
+        "views/stories/show.html.erb:2 -> policies/story_policy.rb::StoryPolicy.update? (likely)",
+    ]
+    assert app.renders()[0].endswith("::CardComponent -> app/components/card_component.html.erb")

@@ -240,7 +240,7 @@ class RouteMapper:
         for path in map(_path_text, paths):
             is_path = is_string or not re.fullmatch(r"\w+", path)
             own = dict(options)
-            is_open = "action" not in own and not (own.get("to") or scope.options.get("to"))
+            is_open = not any(options.get(key) or scope.options.get(key) for key in ("to", "action"))
             if is_path and is_open and (shorthand := _SHORTHAND.fullmatch(path)):
                 own["to"] = f"{shorthand[1]}#{shorthand[2]}".replace("-", "_")
             given = _path_text(own["path"]) if own.get("path") is not None else path if is_path else None
@@ -260,7 +260,9 @@ class RouteMapper:
             controller = controller[1:] if controller.startswith("/") else joined("/", scope.module, controller)
         verbs = [verb.upper() for verb in words_of(options.get("via"))]
         methods = (ANY_METHOD,) if "ALL" in verbs or not verbs else tuple(verbs)
-        self.routes.append(DrawnRoute(call.lazy, scope, methods, scope.path_of(word, path), name, controller, action))
+        path, wanted = scope.path_of(word, path), options.get("format")
+        path += ".:format" if isinstance(wanted, Object) and wanted.label == "true" and ":format" not in path else ""
+        self.routes.append(DrawnRoute(call.lazy, scope, methods, path, name, controller, action))
 
 
 def _at_default_level(scope: RouteScope, options: Options) -> RouteScope:

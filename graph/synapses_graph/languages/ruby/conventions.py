@@ -19,6 +19,7 @@ CALLBACK: Final = "<callback>"  # A macro and a method follow this in a class's 
 
 VIEW_CLASS: Final = "<view>"  # In a template, `self` is an instance of a hidden class of this name.
 FACTORY: Final = "factory "  # A factory's name follows this in the generated member that gives its class.
+POLICY: Final = "Pundit policy"
 HELPERS_KEY: Final = "rails helpers"
 
 _VIEW = re.compile(r"(?:^|/)app/views/((?:.+/)?[^/.]+)\.[^/]+$")

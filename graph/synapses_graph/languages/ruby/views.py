@@ -4,10 +4,12 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.grammar import Captures, text_of
+from synapses_graph.languages.facts import Op
+from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.ruby.conventions import (
     HELPERS_KEY,
+    POLICY,
     VIEW_CLASS,
     Place,
     generated_name,
@@ -16,9 +18,11 @@ from synapses_graph.languages.ruby.conventions import (
 )
 from synapses_graph.languages.ruby.names import Context
 from synapses_graph.languages.ruby.schema import RubySchema
-from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, keywords, literal_name
-from synapses_graph.languages.scopes import LazyExpr
-from synapses_graph.model import SymbolKind
+from synapses_graph.languages.ruby.syntax import CONSTANT_NODES, Call, keywords, literal_name, read_call
+from synapses_graph.languages.scopes import LazyExpr, NameBinding
+from synapses_graph.model import EdgeKind, SymbolKind
+
+_RENDERERS = "view_template call"
 
 
 class RubyViews(RubySchema):
@@ -53,6 +57,30 @@ class RubyViews(RubySchema):
             for key, name, value in keywords([node]):
                 if name == "partial" and (text := literal_name(value)):
                     self.add_written_name(key, text, Place.PARTIAL, self.this)
+
+    def read_rendered_component(self, call: Call) -> None:
+        """ViewComponent and Phlex call the component that is rendered, and give it to the block."""
+        if call.first is None or call.first.type != "call" or read_call(call.first).name != "new":
+            return
+        component = partial(self.bound_expr, self.lazy_node(call.first))
+        self.use(EdgeKind.CALLS, call.name_node, lambda: self.table.add(Op.OPERATOR, _RENDERERS, 0, (component(),)))
+        parameter = child(call.block, "parameters", 0)
+        if call.block is not None and parameter is not None and (scope := self.scopes_by_node.get(call.block.id)):
+            scope.bind(text_of(parameter), NameBinding(self.scope, parameter.end_byte, component))
+
+    def read_policy(self, call: Call) -> None:
+        """Pundit finds a record's policy by its class, and by default asks it about the action that is running."""
+        policy = self.lazy_value(lambda: self.table.call_method(self.lower(call.first), generated_name(POLICY)))
+        action = f"{self.context.method.definition.name}?" if self.context.method else ""
+        if call.name == "policy":
+            self.call_values[call.node.id] = policy
+        elif "policy_class" not in call.options():
+            query = literal_name(call.arguments[1]) if len(call.arguments) > 1 else action
+            self.use(
+                EdgeKind.CALLS,
+                call.name_node,
+                lambda: self.table.add(Op.OPERATOR, query, 0, (self.bound_expr(policy),)),
+            )
 
     def publish_locals(self, call: Call) -> None:
         """After a partial's bare name, all the keywords are its locals. After `partial:`, they are options."""

@@ -80,6 +80,9 @@ class RubyWrittenNames(RubyFactories):
             self._note_form(call)
         elif name in ("render", "partial!") or (call.arguments[-1].type == "pair" and "partial" in call.options()):
             self.publish_locals(call)
+            self.read_rendered_component(call)
+        elif name in ("policy", "authorize") and call.receiver is None and "app/" in self.path:
+            self.read_policy(call)
 
     def _record_of(self, call: Call) -> LazyExpr:
         """A factory and `build_author` say by their results which model they are for."""
