@@ -167,7 +167,8 @@ def test_links_forms_and_redirects_name_routes(wire):
 <%= form_with model: @story do |f| %><% end %>
 <%= button_to "Delete", story_path(@story), method: :delete %>
 #- app/views/stories/index.html.erb
-<%= link_to page_whose_name_is_longer_than_a_label_url("about") do %>About<% end %> <%= other.stories_path %> <%# stories_path %>
+<%= link_to page_whose_name_is_longer_than_a_label_url("about") do %>About<% end %>
+<%= other.stories_path %> <%# stories_path %>
 #- app/controllers/stories_controller.rb
 class StoriesController < ActionController::Base
   def create = redirect_to(Story.create)

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import partial
 
 from msgspec import Struct
@@ -10,23 +9,29 @@ from msgspec.structs import replace
 
 from synapses_graph.frameworks.ruby import _classes as classes
 from synapses_graph.frameworks.ruby._devise import devise_routes
+from synapses_graph.frameworks.ruby._route_calls import (
+    Statement,
+    option_of,
+    path_text,
+    read_statement,
+    target_of,
+    with_known_path,
+)
 from synapses_graph.frameworks.ruby._route_scope import (
     RESOURCE_OPTIONS,
-    Option,
     Options,
-    Regex,
     RouteScope,
     joined,
     text_of,
     words_of,
 )
 from synapses_graph.languages.inflections import singularize
-from synapses_graph.languages.ruby.conventions import BLOCK, PAIR, REGEX_MARK, STATEMENTS, STRING_LITERAL
+from synapses_graph.languages.ruby.conventions import PAIR, STATEMENTS, STRING_LITERAL
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.rows import ANY_METHOD
-from synapses_graph.wiring.values import Lazy, ListValue, Object, Record, Value, as_text
+from synapses_graph.wiring.values import Lazy, Object
 
 _MAX_NESTING = 40  # A concern or a drawn file may name itself.
 _MAX_CALLS = 50_000
@@ -58,18 +63,6 @@ class DrawnRoute(Struct, frozen=True):
     mounted: str = ""  # This is the constant of the engine or the Rack application that gets the requests.
 
 
-class _Statement(Struct, frozen=True):
-    call: Call
-    name: str
-    arguments: list[Option]
-    options: Options
-    block: Lazy | None
-
-    @property
-    def words(self) -> list[str]:
-        return words_of(self.arguments)
-
-
 class RouteMapper:
     def __init__(self, evaluator: TermEvaluator, folder: str, *, is_api: bool) -> None:
         """`draw` finds its files in `folder`. An application that is only an API has no routes for forms."""
@@ -99,7 +92,7 @@ class RouteMapper:
         self._count += 1
         if self._count > _MAX_CALLS:
             return
-        statement = self._statement(lazy)
+        statement = read_statement(lazy)
         if statement.name in _VERBS:
             self._match(replace(statement, options={**statement.options, "via": statement.name}), scope)
         elif run := getattr(self, f"_on_{statement.name}", None):
@@ -107,36 +100,16 @@ class RouteMapper:
         else:  # A loop, or a gem's block such as `authenticate :user do`, leaves the routes inside as they are.
             self._run(statement.block, scope)
 
-    def _statement(self, lazy: Lazy) -> _Statement:
-        callee, *written = lazy.operands
-        call = Call(lazy, None, written, None)
-        arguments = [self._option(argument.value()) for argument in call.positional]
-        options = {name: self._option(value.value()) for name, value in call.keywords.entries() if name != BLOCK}
-        if arguments and isinstance(arguments[-1], dict):
-            options = arguments.pop() | options  # type: ignore[operator]
-        return _Statement(call, callee.term[1], arguments, options, call.keywords.lazy(BLOCK))
-
-    def _option(self, value: Value, depth: int = 0) -> Option:
-        if isinstance(value, str):
-            return Regex(value[len(REGEX_MARK) :]) if value.startswith(REGEX_MARK) else value
-        if isinstance(value, ListValue) and depth < 2:
-            place, members = object(), self._evaluator.members
-            items = self._evaluator.choices.every(lambda: members.one_item(value, place))
-            return [self._option(item, depth + 1) for item in items]
-        if isinstance(value, Record) and depth < 2:
-            return {name: self._option(field.value(), depth + 1) for name, field in value.entries()}
-        return value
-
     # Each method of the router has an `_on_*` method, which is found by its name.
 
-    def _on_draw(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_draw(self, statement: Statement, scope: RouteScope) -> None:
         if statement.block:
             owner = statement.call.lazy.label().removesuffix(".routes.draw")
             self._run(statement.block, RouteScope(router=owner if owner.endswith("Engine") else ""))
         for name in () if statement.block else statement.words:
             self.run_file(f"{self._folder}{name}.rb", scope)
 
-    def _on_direct(self, statement: _Statement, _scope: RouteScope) -> None:
+    def _on_direct(self, statement: Statement, _scope: RouteScope) -> None:
         """Its block declares no route. It builds a URL, often that of a route with another name."""
         for lazy in statement.block.operands if statement.block else ():
             callee, *arguments = lazy.operands
@@ -145,42 +118,42 @@ class RouteMapper:
 
     _on_resolve = _on_direct
 
-    def _on_scope(self, statement: _Statement, scope: RouteScope) -> None:
-        path = {"path": "/".join(map(_path_text, statement.arguments))} if statement.arguments else {}
-        self._run(statement.block, scope.with_options(_with_known_path({**statement.options, **path})))
+    def _on_scope(self, statement: Statement, scope: RouteScope) -> None:
+        path = {"path": "/".join(map(path_text, statement.arguments))} if statement.arguments else {}
+        self._run(statement.block, scope.with_options(with_known_path({**statement.options, **path})))
 
-    def _on_with_options(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_with_options(self, statement: Statement, scope: RouteScope) -> None:
         self._run(statement.block, scope.with_options(statement.options))
 
-    def _on_namespace(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_namespace(self, statement: Statement, scope: RouteScope) -> None:
         for word in statement.words[:1]:
-            self._run(statement.block, scope.namespace(word, _with_known_path(statement.options)))
+            self._run(statement.block, scope.namespace(word, with_known_path(statement.options)))
 
-    def _on_controller(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_controller(self, statement: Statement, scope: RouteScope) -> None:
         self._run(statement.block, scope.with_options({"controller": "".join(statement.words[:1])}))
 
-    def _on_constraints(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_constraints(self, statement: Statement, scope: RouteScope) -> None:
         self._run(statement.block, scope.constrained({"constraints": statement.options or ...}))
 
-    def _on_shallow(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_shallow(self, statement: Statement, scope: RouteScope) -> None:
         self._run(statement.block, replace(scope, is_shallow=True))
 
-    def _on_member(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_member(self, statement: Statement, scope: RouteScope) -> None:
         self._run(statement.block, scope.at(statement.name))
 
     _on_collection = _on_new = _on_nested = _on_member
 
-    def _on_concern(self, statement: _Statement, _scope: RouteScope) -> None:
+    def _on_concern(self, statement: Statement, _scope: RouteScope) -> None:
         if statement.block:
             self._concerns.update(dict.fromkeys(statement.words[:1], statement.block))
 
-    def _on_concerns(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_concerns(self, statement: Statement, scope: RouteScope) -> None:
         limits = {key: value for key, value in statement.options.items() if key in ("only", "except")}
         for name in statement.words:
             self._run(self._concerns.get(name), scope.with_options(limits))
 
-    def _on_resources(self, statement: _Statement, outer: RouteScope) -> None:
-        options = _with_known_path(statement.options)
+    def _on_resources(self, statement: Statement, outer: RouteScope) -> None:
+        options = with_known_path(statement.options)
         outer = replace(outer, is_shallow=True) if options.get("shallow") else outer
         outer = outer.at("nested") if outer.is_in_resource else outer
         outer = outer.with_options({key: value for key, value in options.items() if key not in RESOURCE_OPTIONS})
@@ -205,14 +178,14 @@ class RouteMapper:
             return action in words_of(limits["only"])
         return not (self._is_api and action in ("new", "edit"))
 
-    def _on_root(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_root(self, statement: Statement, scope: RouteScope) -> None:
         if scope.level == "resources" and scope.resource:
             scope = replace(scope, level="root", path=joined("/", scope.path, scope.resource.path))
         target = {"to": statement.arguments[0]} if statement.arguments else {}
         options = {"as": "root", "via": "get", **target, **statement.options}
         self._add(statement.call, _at_default_level(scope, options), "/", "/", options)
 
-    def _on_devise_for(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_devise_for(self, statement: Statement, scope: RouteScope) -> None:
         resolver, path = self._evaluator.resolver, self._evaluator.file.path
         for word in statement.words:
             model = classes.named(resolver, text_of(statement.options.get("class_name")) or singularize(word), path)
@@ -220,30 +193,30 @@ class RouteMapper:
             for route in devise_routes(scope, word, statement.options, " ".join(listed).split()):
                 self._add(statement.call, *route)
 
-    def _on_mount(self, statement: _Statement, scope: RouteScope) -> None:
+    def _on_mount(self, statement: Statement, scope: RouteScope) -> None:
         pair = statement.call.keywords.lazy(PAIR)
         application = pair.operands[0] if pair else next(iter(statement.call.positional), None)
-        at = self._option(pair.operands[1].value()) if pair else statement.options.get("at")
+        at = option_of(self._evaluator, pair.operands[1].value()) if pair else statement.options.get("at")
         if application and at is not None:
-            path = scope.path_of("", _path_text(at))
+            path = scope.path_of("", path_text(at))
             self.routes.append(DrawnRoute(statement.call.lazy, scope, (ANY_METHOD,), path, mounted=application.label()))
 
-    def _match(self, statement: _Statement, outer: RouteScope) -> None:
+    def _match(self, statement: Statement, outer: RouteScope) -> None:
         options, paths = dict(statement.options), statement.arguments
         is_string = any(argument.term[2] == STRING_LITERAL for argument in statement.call.positional)
         if not paths and (pair := statement.call.keywords.lazy(PAIR)):
-            path, target = (self._option(part.value()) for part in pair.operands)
+            path, target = (option_of(self._evaluator, part.value()) for part in pair.operands)
             is_symbol = pair.operands[1].term[2] != STRING_LITERAL and _is_action(text_of(target))
             key = "action" if is_symbol else "controller" if _is_action(text_of(target)) else "to"
             options[key], paths, is_string = target, [path], True
         scope = _at_default_level(outer, options).constrained(options)
-        for path in map(_path_text, paths):
+        for path in map(path_text, paths):
             is_path = is_string or not re.fullmatch(r"\w+", path)
             own = dict(options)
             is_open = not any(options.get(key) or scope.options.get(key) for key in ("to", "action"))
             if is_path and is_open and (shorthand := _SHORTHAND.fullmatch(path)):
                 own["to"] = f"{shorthand[1]}#{shorthand[2]}".replace("-", "_")
-            given = _path_text(own["path"]) if own.get("path") is not None else path if is_path else None
+            given = path_text(own["path"]) if own.get("path") is not None else path if is_path else None
             self._add(statement.call, scope, path, given, own)
 
     _on_match = _match
@@ -255,7 +228,7 @@ class RouteMapper:
         if given is None and (not re.match(r"[A-Za-z_]", name) or (scope.router, name) in self._names):
             name = ""
         self._names.add((scope.router, name))
-        controller, action = _target(options, "" if "/" in action else action.replace("-", "_"))
+        controller, action = target_of(options, "" if "/" in action else action.replace("-", "_"))
         if controller:
             controller = controller[1:] if controller.startswith("/") else joined("/", scope.module, controller)
         verbs = [verb.upper() for verb in words_of(options.get("via"))]
@@ -268,25 +241,3 @@ class RouteMapper:
 def _at_default_level(scope: RouteScope, options: Options) -> RouteScope:
     level = text_of(options.get("on")) or {"resources": "nested", "resource": "member"}.get(scope.level)
     return scope.at(level) if level else scope
-
-
-def _target(options: Options, default_action: str) -> tuple[str, str]:
-    """Return the controller and the action. A redirect or a Rack application has neither."""
-    to, defaults = options.get("to"), options.get("defaults")
-    if to is not None and not isinstance(to, str):
-        return "", ""
-    if to and "#" in to:
-        return to.partition("#")[::2]
-    options = {**defaults, **options} if isinstance(defaults, Mapping) else options
-    return text_of(options.get("controller")), text_of(options.get("action")) or to or default_action
-
-
-def _path_text(option: Option) -> str:
-    if isinstance(option, list):
-        return "/".join(map(_path_text, option))
-    return as_text(option) if isinstance(option, str | Object) else ""
-
-
-def _with_known_path(options: Options) -> Options:
-    """A path that the source does not determine becomes a hole."""
-    return {**options, "path": _path_text(options["path"])} if isinstance(options.get("path"), Object) else options
