@@ -131,8 +131,13 @@ class PostType extends AbstractType {
 }
 class Pages extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractController {
     function edit(App\Comment $comment) { $this->createFormBuilder($comment)->add('body'); }
-    function add() { $this->createForm(PostType::class); }
+    function add() { $this->render('a.twig', ['form' => $this->createForm(PostType::class, new App\Post)]); }
+    #[\Symfony\Component\Routing\Attribute\Route('/{publishedAt:post}/{text}')] function show(App\Post $post,
+        #[\Symfony\Bridge\Doctrine\Attribute\MapEntity(mapping: ['text' => 'body'])] App\Comment $comment) {}
 }
+#- a.twig
+{{ form_row(form.publishedAt) }}
+{{ (post.comments|first).body }}
 """
     )
     assert [line for line in uses_in(app, "forms.php") if "." in line.rpartition("::")[2]] == [
@@ -140,4 +145,12 @@ class Pages extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractControlle
         "5 -> Post.setPublishedAt",
         "12 -> Comment.body",
         "13 -> forms.php::PostType.buildForm (likely)",
+        "14 -> Post.publishedAt",
+        "15 -> Comment.body",
+    ]
+    assert uses_in(app, "a.twig") == [
+        "1 -> Post.publishedAt (likely)",
+        "2 -> Comment.body (likely)",
+        "2 -> Post.comments (likely)",
+        "2 -> Post.getComments (likely)",
     ]

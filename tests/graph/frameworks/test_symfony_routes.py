@@ -108,11 +108,16 @@ return function (RoutingConfigurator $routes) {
 <routes xmlns="http://symfony.com/schema/routing">
   <route id="items" path="/"><default key="_controller">app.shop::show</default></route>
 </routes>
+#- config/routes/list.php
+<?php
+namespace Symfony\Component\Routing\Loader\Configurator;
+return Routes::config(['listed' => ['path' => '/listed', 'controller' => [\App\Shop::class, 'show']]]);
 #- web/routes.yaml
 page: { path: /not-symfony }
 """)
     assert app.routes(names=True) == [
         "* / -> src/Shop.php::Shop.__invoke named home",
+        "* /listed -> src/Shop.php::Shop.show named listed",
         "GET /en/items -> src/Shop.php::Shop.show named more_items.en",
         "GET /nl/items -> src/Shop.php::Shop.show named more_items.nl",
         "POST /en/cart/{id} -> src/Shop.php::Shop.show named more_cart_show.en",

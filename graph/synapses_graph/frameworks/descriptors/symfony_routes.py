@@ -26,8 +26,10 @@ def _methods(texts: list[str]) -> tuple[str, ...]:
     return tuple(re.findall(r"[A-Z]+", " ".join(texts).upper()))
 
 
-def _yaml_rows(path: str, text: str) -> Iterator[Row]:
-    entries = [e for e in yaml_tree(text) if e.children and not e.is_item and _KEYS.issuperset(e.mapping())]
+def declarations(path: str, tree: YamlNode) -> Iterator[tuple[YamlNode, Routing]]:
+    """Yield each entry that is a route or an import. PHP's arrays of routes have the same keys as YAML."""
+    entries = [e for e in tree if e.children and not e.is_item and _KEYS.issuperset(e.mapping())]
+    renamed = [entry for entry in entries if entry["alias"].value]
     for position, entry in enumerate(entries):
         defaults = entry["defaults"].mapping() | {f"_{key}": "" for key in ("locale", "format") if entry[key].value}
         shared: dict[str, Any] = {
@@ -47,14 +49,19 @@ def _yaml_rows(path: str, text: str) -> Iterator[Row]:
                 keeps_root_slash=entry["trailing_slash_on_root"].value != "false",
                 **shared,
             )
-            yield LookupRow(IMPORTS_KEY, imported.encoded())
-        elif entry["path"].line:
-            controller = entry["controller"].value or defaults.get("_controller") or defaults.get("_form", "")
-            aliases = tuple(other.key for other in entries if other["alias"].value == entry.key)
-            route = Routing(
-                name=entry.key, paths=_localized(entry["path"]), controller=controller, aliases=aliases, **shared
-            )
-            yield WrittenNameRow("php", "Symfony route", route.encoded(), line=entry.line, end_line=entry.end_line)
+            yield entry, imported
+        elif entry["path"].key:
+            named = entry["controller"].texts() or entry["defaults"]["_controller"].texts()
+            paths, aliases = _localized(entry["path"]), tuple(a.key for a in renamed if a["alias"].value == entry.key)
+            yield entry, Routing(name=entry.key, paths=paths, controller="::".join(named), aliases=aliases, **shared)
+
+
+def _yaml_rows(path: str, text: str) -> Iterator[Row]:
+    for entry, routing in declarations(path, yaml_tree(text)):
+        if isinstance(routing, RouteImport):
+            yield LookupRow(IMPORTS_KEY, routing.encoded())
+        else:
+            yield WrittenNameRow("php", "Symfony route", routing.encoded(), line=entry.line, end_line=entry.end_line)
         if (target := entry["defaults"]["route"]).value:
             yield RequestRow(url_of_route(target.value), is_link=True, line=target.line, end_line=target.line)
 

@@ -47,6 +47,12 @@ def callable_of(call: Call, selector: str) -> Definition | None:
     return value if isinstance(value, Definition) and value.is_function else method_of(value, "__invoke")
 
 
+def declared_parameter(method: Definition, name: str) -> Value:
+    if (function := method.function()) is None:
+        return None
+    return next((function[0].evaluate(p.declared) for p in function[2].parameters if p.name == name), None)
+
+
 def full_name(entity: DeclarationRef) -> str:
     return _laravel.full_name_of(entity).replace(".", "\\")
 

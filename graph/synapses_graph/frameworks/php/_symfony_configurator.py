@@ -7,14 +7,20 @@ from typing import Final
 from msgspec.structs import asdict, replace
 
 from synapses_graph.frameworks.descriptors._symfony_routing import RouteImport, Routing
+from synapses_graph.frameworks.descriptors._yaml_tree import YamlNode
+from synapses_graph.frameworks.descriptors.symfony_routes import declarations
 from synapses_graph.frameworks.php._laravel_terms import chain_start, chained_calls, entries, written_name
+from synapses_graph.frameworks.php._symfony import full_name
+from synapses_graph.frameworks.settings._documents import ITEM
 from synapses_graph.wiring.calls import Call
+from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.evaluator import TermEvaluator
 from synapses_graph.wiring.patterns import UUID
 from synapses_graph.wiring.strings import has_hole
-from synapses_graph.wiring.values import Lazy, Object, Record, Value, as_text
+from synapses_graph.wiring.values import Lazy, ListValue, Object, Record, Value, as_text
 
-CONFIGURATOR: Final = "RoutingConfigurator"
+CONFIGURATOR: Final = "Rout(?:ingConfigurator|es::config)"
+_MAX_ARRAY_DEPTH = 5
 _REQUIREMENTS = {
     "DIGITS": "[0-9]+",
     "POSITIVE_INT": "[1-9][0-9]*",
@@ -47,7 +53,9 @@ def _calls(evaluator: TermEvaluator, name: str) -> Iterator[Call]:
     frame = evaluator.frame_of(evaluator.file)
     for lazy in (Lazy(frame, row) for row in range(len(frame.terms.rows))):
         start = chain_start(lazy).value() if written_name(lazy) == name else None
-        if isinstance(start, Object) and start.path.endswith(f".{CONFIGURATOR}()"):
+        # The kernel writes the class `Routes` into the project, in `config/reference.php`.
+        path = start.path if isinstance(start, Object) else start.name if isinstance(start, Definition) else ""
+        if path.rpartition(".")[2] in ("RoutingConfigurator()", "Routes"):
             yield _plain_call(lazy)
 
 
@@ -83,6 +91,21 @@ def _collections_around(call: Call) -> Iterator[Routing]:
             yield Routing(name=collection.known_text("0"), paths=paths)
 
 
+def _as_tree(key: str, value: Value, depth: int = 0) -> YamlNode:
+    if isinstance(value, Record | ListValue) and depth < _MAX_ARRAY_DEPTH:
+        children = [_as_tree(k if isinstance(k, str) else ITEM, item, depth + 1) for k, item in entries(value)]
+        conditional = [inner for child in children if child.key.startswith("when@") for inner in child]
+        return YamlNode(key, children=children + conditional)
+    text = full_name(value.entity) if isinstance(value, Definition) else "false" if value is None else as_text(value)
+    return YamlNode(key, text)
+
+
+def listed_routings(evaluator: TermEvaluator) -> Iterator[tuple[Call, Routing]]:
+    """Yield the routes and imports of `Routes::config([...])`."""
+    for call in _calls(evaluator, "config"):
+        yield from ((call, found) for _, found in declarations(evaluator.file.path, _as_tree("", call.argument("0"))))
+
+
 def declared_routes(evaluator: TermEvaluator) -> Iterator[tuple[Call, Routing, list[Routing]]]:
     for call in _calls(evaluator, "add"):
         route = Routing(name=call.known_text("0|name"), paths=localized(call.argument("1|path")))
@@ -90,6 +113,7 @@ def declared_routes(evaluator: TermEvaluator) -> Iterator[tuple[Call, Routing, l
 
 
 def declared_imports(evaluator: TermEvaluator) -> Iterator[RouteImport]:
+    yield from (routing for _, routing in listed_routings(evaluator) if isinstance(routing, RouteImport))
     for call in _calls(evaluator, "import"):
         options = options_of(call)
         prefix, resource = options.get("prefix"), call.argument("0|resource")

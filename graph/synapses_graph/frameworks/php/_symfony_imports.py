@@ -85,6 +85,8 @@ def _all_imports(resolver: Resolver) -> list[RouteImport]:
 def _loads(resolver: Resolver, outer: RouteImport, path: str) -> bool:
     if outer.resource == _ALL_CONTROLLERS:
         return path.startswith(re.split(r"(?<![^/])config/", outer.importer)[0])
+    if "\\" in outer.resource:
+        return path.endswith("/" + outer.resource.partition("\\")[2].replace("\\", "/") + ".php")
     return _matches(resolver, outer, outer.resource, path) and not any(
         _matches(resolver, outer, excluded, path) for excluded in outer.excluded
     )

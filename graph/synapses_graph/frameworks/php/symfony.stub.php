@@ -16,6 +16,7 @@ interface FormInterface {
     /** @return $this */ function handleRequest() {}
     /** @return $this */ function submit() {}
     /** @return T */ function getData() {}
+    /** @return $this */ function createView() {}
 }
 
 /** @template T */

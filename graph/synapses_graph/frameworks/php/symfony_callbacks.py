@@ -5,7 +5,7 @@ from functools import partial
 
 from synapses_graph.frameworks.php._laravel import class_named, framework_bases
 from synapses_graph.frameworks.php._laravel_terms import chain_start, written_name
-from synapses_graph.frameworks.php._symfony import CONTROLLER, attributes, full_name, method_of
+from synapses_graph.frameworks.php._symfony import CONTROLLER, attributes, declared_parameter, full_name, method_of
 from synapses_graph.languages.terms import TermOp
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.values import ExternalValue
@@ -80,10 +80,7 @@ def _add_voter(source: SourceFile, owner: Definition) -> None:
 def _subject_of(call: Call) -> Value:
     """An attribute names its subject, which is a parameter of the action."""
     subject = call.argument("1|subject")
-    function = call.decorated.function() if call.decorated and isinstance(subject, str) else None
-    if function is None:
-        return subject
-    return next((function[0].evaluate(p.declared) for p in function[2].parameters if p.name == f"${subject}"), None)
+    return declared_parameter(call.decorated, f"${subject}") if call.decorated and isinstance(subject, str) else subject
 
 
 def _ask_voters(call: Call) -> Value:

@@ -7,7 +7,7 @@ from functools import reduce
 from msgspec import json
 from msgspec.structs import replace
 
-from synapses_graph.frameworks.descriptors._symfony_routing import Routing
+from synapses_graph.frameworks.descriptors._symfony_routing import RouteImport, Routing
 from synapses_graph.frameworks.php._symfony import (
     attributes,
     callable_of,
@@ -15,10 +15,12 @@ from synapses_graph.frameworks.php._symfony import (
     full_name,
     with_parameters,
 )
+from synapses_graph.frameworks.php._symfony_arguments import fields_in_mappings, fields_in_paths
 from synapses_graph.frameworks.php._symfony_configurator import (
     CONFIGURATOR,
     declared_routes,
     keys_of,
+    listed_routings,
     localized,
     options_of,
     requirements_in,
@@ -27,6 +29,7 @@ from synapses_graph.frameworks.php._symfony_imports import BUNDLE, by_locale, im
 from synapses_graph.languages.php.symfony import is_abstract
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
+from synapses_graph.resolve.outline_loader import LoadedFile
 from synapses_graph.wiring.calls import Call, method_in_name, step_of_call
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.models import Framework, expand
@@ -76,10 +79,13 @@ def _rows(resolver: Resolver, file: str, route: Routing, *, is_attribute: bool =
             yield RouteRow(_APPLICATION.id, "", pattern, copy.methods, name, aliases=(*aliases, *copy.aliases))
 
 
+def _listed_rows(resolver: Resolver, file: LoadedFile, route: Routing) -> list[RouteRow]:
+    handler = next((method.entity.symbol_key for method in controller_named(resolver, file, route.controller)), None)
+    return [replace(row, handler=handler) for row in _rows(resolver, file.path, route)]
+
+
 def _read_listed_route(use: NameUse) -> None:
-    route = json.decode(use.text, type=Routing)
-    handler = next((m.entity.symbol_key for m in controller_named(use.resolver, use.file, route.controller)), None)
-    use.emit(_APPLICATION, *(replace(row, handler=handler) for row in _rows(use.resolver, use.file.path, route)))
+    use.emit(_APPLICATION, *_listed_rows(use.resolver, use.file, json.decode(use.text, type=Routing)))
 
 
 def _within(outer: Routing, route: Routing) -> Routing:
@@ -119,6 +125,8 @@ def _add_action(source: SourceFile, owner: Definition, method: Definition, outer
     guards = tuple(dict.fromkeys(step_of_call(g) for d in (owner, method) for g in attributes(d, _GUARDS)))
     with_default = tuple(p.name[1:] for p in found[2].parameters if p.default) if (found := method.function()) else ()
     aliases = (f"{class_name}::{method.name}", *([class_name] if method.name == "__invoke" else ()))
+    if method.entity.file is source.evaluator.file:
+        source.emit(method, *fields_in_mappings(method))
     for mark in marks:
         own = _options(mark)
         name = own.name or _default_name(class_name, method.name, unnamed)
@@ -127,7 +135,7 @@ def _add_action(source: SourceFile, owner: Definition, method: Definition, outer
         routes = _rows(resolver, source.path, _within(outer, own), is_attribute=True)
         rows = [replace(row, handler=method.key, steps=guards) for row in routes]
         if mark.frame.file is source.evaluator.file:
-            source.emit_at_decorator(mark, _APPLICATION, *rows)
+            source.emit_at_decorator(mark, _APPLICATION, *rows, *fields_in_paths(method, own.paths.values()))
         else:
             source.emit(owner, _APPLICATION, *rows)
 
@@ -143,6 +151,10 @@ def _add_controller(source: SourceFile, owner: Definition) -> None:
 
 
 def _add_configured_routes(source: SourceFile) -> None:
+    for call, listed in listed_routings(source.evaluator):
+        if not isinstance(listed, RouteImport):
+            rows = _listed_rows(source.evaluator.resolver, source.evaluator.file, listed)
+            source.emit_at_call(call.lazy, _APPLICATION, *(replace(row, word=listed.name) for row in rows))
     for call, own, collections in declared_routes(source.evaluator):
         route = reduce(lambda inner, outer: _within(outer, inner), collections, own)
         controller = options_of(call).get("controller")
@@ -158,7 +170,7 @@ def _read_file(source: SourceFile) -> None:
         has_attributes = any(evaluator.frame_of(ancestor.entity.file).terms.decorators for ancestor in ancestors)
         if has_attributes and not is_abstract(owner.entity.declaration):
             _add_controller(source, owner)
-    if any(term[1] == "add()" for term in evaluator.frame_of(evaluator.file).terms.rows):
+    if any(term[1] in ("add()", "config()") for term in evaluator.frame_of(evaluator.file).terms.rows):
         _add_configured_routes(source)
 
 

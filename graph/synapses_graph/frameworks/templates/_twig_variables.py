@@ -6,9 +6,9 @@ from synapses_graph.frameworks.templates._jinja_expressions import is_name
 from synapses_graph.frameworks.templates._jinja_variables import JinjaVariables
 from synapses_graph.frameworks.templates._markup import split_tokens
 from synapses_graph.frameworks.templates._twig_syntax import hash_entries, string_value
-from synapses_graph.frameworks.templates._variables import NOTHING, MemberPath
+from synapses_graph.frameworks.templates._variables import NOTHING, MemberPath, member_read
 from synapses_graph.model import Confidence
-from synapses_graph.wiring.rows import ALIAS, DECLARED, ELEMENT, ContextRow, RenderRow, Row, Variable
+from synapses_graph.wiring.rows import ALIAS, DECLARED, ELEMENT, ContextRow, MemberPathRow, RenderRow, Row, Variable
 
 _FILTERS_KEEPING_TYPE = frozenset({"filter", "merge", "shuffle", "raw"})
 _OPERATORS = frozenset({"in", "and", "or", "not", "if", "elseif", "set", "is", "with"})
@@ -22,7 +22,18 @@ class TwigVariables(JinjaVariables):
         for index in (n for n in range(3, len(tokens) - 1) if tokens[n : n + 2] == ["=", ">"]):
             self._bind_arrow_parameters(tokens[:index])
         yield from super()._reads(tokens)
+        for index in range(2, len(tokens)):
+            yield from ((index, row) for row in self._read_of_result(tokens, index))
         self._locals.close("arrow")
+
+    def _read_of_result(self, tokens: list[str], index: int) -> list[MemberPathRow]:
+        """Read the members in `posts|first.title` and `(posts|first).title`."""
+        before, (name, *steps) = tokens[index - 2 : index], tokens[index].split(".")
+        if before[1] == "|" and steps and is_name(tokens[index]):
+            return member_read(self._value([*tokens[_start_of_operand(tokens, index - 1) : index], name]), tuple(steps))
+        if before != [")", "."] or tokens[start := _start_of_operand(tokens, index - 1)] != "(":
+            return []
+        return member_read(self._value(tokens[start : index - 1]), (name, *steps))
 
     def _bind_arrow_parameters(self, before: list[str]) -> None:
         start = _start_of_operand(before, len(before))

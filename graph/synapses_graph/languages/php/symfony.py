@@ -3,7 +3,7 @@
 A declaration's `arguments` have the classes that its attributes, its annotations or its body name:
 
     entity      a repository's entity              repository  an entity's repository
-    one, many   a relation's target                data_class  the class that a form type edits
+    one, many   a relation's target                data_class  the class that a form type or an admin edits
 """
 
 import re
@@ -27,10 +27,11 @@ _REPOSITORY_CLASS = re.compile(rb"repositoryClass\s*[:=]\s*" + _CLASS)
 _TARGET = re.compile(rb"To(?P<count>One|Many)\s*\((?:(?:[^()]|\([^()]*\))*?targetEntity\s*[:=])?\s*" + _CLASS)
 _CLASSES_IN_BODY = {
     "entity": re.compile(rb"parent::__construct\(\s*\$\w+,\s*(?:[\w$> -]+ClassMetadata\()?" + _CLASS),
-    "data_class": re.compile(rb"""["']data_class["']\s*(?:=>|,)\s*""" + _CLASS),
+    "data_class": re.compile(rb"""(?:["']data_class["']\s*(?:=>|,)|getEntityFqcn\(\)[^;]{0,40}return)\s*""" + _CLASS),
 }
 _is_mapped = re.compile(rb"(?:@|#\[|,)\s*(?:[\w\\]+\\)?(?:Entity|Document)\b(?!:)").search
 _is_user = re.compile(rb"\b(?:(?:PasswordAuthenticated)?UserInterface|BaseUser)\b").search
+_adds_field = re.compile(rb"(?:->add|Field::new)$").search  # The second is EasyAdmin's.
 _TEMPLATE_NAME = re.compile(rb"""\.twig["']""")
 _OPTION = r"""(?m)^["']{}["']\s*=>\s*"""
 
@@ -53,6 +54,7 @@ class SymfonyDeclarations(PhpExtractor):
     def on_import(self, node: Node, captures: Captures) -> None:
         super().on_import(node, captures)
         self._uses_symfony |= self.source.find(b"Symfony\\", *node.byte_range) >= 0
+        self._uses_symfony |= self.source.find(b"EasyCorp\\", *node.byte_range) >= 0
         self._uses_doctrine |= self.source.find(b"Doctrine\\", *node.byte_range) >= 0
 
     def on_class(self, node: Node, captures: Captures) -> None:
@@ -106,14 +108,15 @@ class SymfonyDeclarations(PhpExtractor):
     def on_call(self, call: Node, captures: Captures) -> None:
         super().on_call(call, captures)
         name = call.child_by_field_name("name") if self._uses_symfony else None
-        if name is None or self.source[name.start_byte : name.end_byte] != b"add":
+        if name is None or not _adds_field(self.source, max(name.start_byte - 8, 0), name.end_byte):
             return
         first, *others = self.arguments(call) or [name]
         entries = (entry for argument in others[1:] for entry in subnodes(argument))
         options = "\n".join(text_of(entry).partition("\n")[0] for entry in entries)
         if (field := string_value(first)) and not re.search(_OPTION.format("mapped") + "false", options):
             path = re.search(_OPTION.format("property_path") + r"""["']([\w.]*)""", options)
-            self.add_written_name(first, path[1] if path else field, "form field", child(call, 0) or call, self.this)
+            receiver = partial(self.class_or_value, child(call, 0))
+            self.add_written_name(first, path[1] if path else field, "form field", receiver, self.this)
 
     def on_function(self, node: Node, captures: Captures) -> None:
         super().on_function(node, captures)

@@ -51,7 +51,7 @@ class PhpTerms(TermReader[PhpExtractor]):
         self._reads_chains = self._has_router or not adapter.drafts[0].definition.is_test
         self._chains: list[tuple[Node, Scope]] = []
         self._has_annotations = bool(has_annotations(self.source))
-        self._configures_routes = b"RoutingConfigurator" in self.source
+        self._configures_routes = b"RoutingConfigurator" in self.source or b"Routes::config" in self.source
 
     def visit_attribute_use(self, attribute: Node, _: Captures) -> None:
         """The attributes of a parameter are its annotations. A promoted one's are also those of its property."""
