@@ -64,7 +64,7 @@ def test_queries_name_fields_through_the_aliases_of_their_function(wire):
 class PostRepository extends \Doctrine\Bundle\DoctrineBundle\Repository\ServiceEntityRepository {
     function __construct($registry) { parent::__construct($registry, App\Post::class); }
     function all() { return $this->createQueryBuilder('p')->join('p.comments', 'c')
-        ->where("c.body = 'p.publishedAt'"); }
+        ->where("c.body = 'p.publishedAt' OR :from OR p"); }
     function newest() { $this->all()->orderBy('p.publishedAt'); $this->translator->trans('c.body'); }
     function dql() { $this->_em->createQuery('SELECT p FROM App\Comment p
         WHERE p.body = :p.post'); }

@@ -26,6 +26,7 @@ def in_templates(app):
     ("template", "expected"),
     [
         ("{% extends ajax ? 'a.twig' : layout ?? 'b.twig' %}", ["a.twig", "b.twig"]),
+        ("{% include 'rows/' ~ (wide ? 'a' : 'b') ~ '.twig' %}", ["rows/a.twig", "rows/b.twig"]),
         ("{{ include('a.twig', {x: {y: 1}}) ~ source(\"b/#{kind}.svg\") }}", ["a.twig", "b/{?kind}.svg"]),
         ("{% form_theme form 'a.twig' %}{{ page.include('b') }}{# {{ include('c.twig') }} #}", ["a.twig"]),
     ],

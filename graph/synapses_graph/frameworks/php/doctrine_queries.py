@@ -36,7 +36,7 @@ class _Aliases:
             own = [declaration for declaration in everywhere if declaration[0] == function]
             declared = [self._declared(*declaration) for declaration in own or everywhere]
             classes = {value.entity for values in declared for value in instances(values)}
-            entity = next(filter(None, declared), ()) if len(classes) == 1 else ()
+            entity = next(filter(instances, declared), ()) if len(classes) == 1 else ()
             self._found[function, alias] = entity if own else as_inferred(entity)
         return self._found[function, alias]
 

@@ -81,9 +81,13 @@ def _component(name: str, props: list[str]) -> Iterator[Row]:
 
 def _as_alternatives(tokens: list[str], depth: int = 0) -> list[str]:
     """Write `c ? a : b`, `a ?: b` and `a ?? b` as `a or b`."""
-    first, *later = split_tokens(tokens, "?")
-    if not later or depth > _MAX_CONDITIONS:
+    if depth > _MAX_CONDITIONS or "?" not in tokens:
         return tokens
+    first, *later = split_tokens(tokens, "?")
+    if not later:
+        start = tokens.index("(") + 1 if "(" in tokens else len(tokens)
+        inside = split_tokens(tokens[start:])[0]
+        return [*tokens[:start], *_as_alternatives(inside, depth + 1), *tokens[start + len(inside) :]]
     rest = tokens[len(first) + 1 :]
     if rest[:1] in (["?"], [":"]):
         return [*first, "or", *_as_alternatives(rest[1:], depth + 1)]

@@ -20,7 +20,7 @@ from synapses_graph.languages.scopes import LazyExpr
 _has_queries = re.compile(rb"createQuery|QueryBuilder").search
 _SOURCES = (b"from", b"update", b"delete", b"join", b"innerJoin", b"leftJoin")
 _SOURCE_IN_TEXT = re.compile(
-    rb"""(?i:\b(?:from|join|update))\s++(?:["']\s*+\.\s*+(?P<literal>[\w\\]++)::class\s*+\.\s*+["']|(?P<name>[\w\\.]++))"""
+    rb"""(?i:\b(?<![:.$])(?:from|join|update))\s++(?:["']\s*+\.\s*+(?P<literal>[\w\\]++)::class\s*+\.\s*+["']|(?P<name>[\w\\.]++))"""
     rb"\s++(?i:as\s++)?(?P<alias>\w++)"
 )
 _PATH = re.compile(rb"\.(?<=\w\.)[A-Za-z_]")
