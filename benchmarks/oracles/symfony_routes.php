@@ -111,8 +111,8 @@ $loader = new DelegatingLoader(new LoaderResolver([
         Loaders\GlobFileLoader::class, Loaders\DirectoryLoader::class,
     ]),
     ...class_exists(Loaders\Psr4DirectoryLoader::class) ? [new Loaders\Psr4DirectoryLoader($locator)] : [],
-    ...array_map(fn ($class) => new $class($locator, $classes), $loaders),
     $classes,
+    ...array_map(fn ($class) => new $class($locator, $classes), $loaders),
 ]));
 $collection = new RouteCollection();
 foreach (array_slice($argv, 3) as $pattern) {
