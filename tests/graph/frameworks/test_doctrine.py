@@ -41,6 +41,7 @@ function run(\Doctrine\ORM\EntityManagerInterface $em, App\PostRepository $posts
     $posts->findOneByPublishedAt(1)->getComments()->first()->hide();
     $posts->findBy(['publishedAt' => 1, 'body' => 2]);
     $other->findBy(['publishedAt' => 1]);
+    $other->getRepository(App\Comment::class)->findOneBy(['body' => 1])->hide();
 }
 """
     )
@@ -52,6 +53,9 @@ function run(\Doctrine\ORM\EntityManagerInterface $em, App\PostRepository $posts
         "4 -> Post.getComments",
         "4 -> Post.publishedAt",
         "5 -> Post.publishedAt",
+        "7 -> Comment",
+        "7 -> Comment.body (likely)",
+        "7 -> Comment.hide (likely)",
     ]
 
 
@@ -124,7 +128,7 @@ use Symfony\Component\Form\{AbstractType, FormBuilderInterface};
 class PostType extends AbstractType {
     function buildForm(FormBuilderInterface $builder, \Doctrine\Common\Collections\Collection $names) {
         $builder->add('when', null, ['property_path' => 'publishedAt'])
-            ->add('comments', null, ['mapped' => false]);
+            ->add('comments', null, ['mapped' => false, 'entry_options' => ['data_class' => Other::class]]);
         $names->add('comments');
     }
     function configureOptions($resolver) { $resolver->setDefaults(['data_class' => App\Post::class]); }

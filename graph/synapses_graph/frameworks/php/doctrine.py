@@ -42,7 +42,8 @@ def _find_entity(resolver: Resolver, repository: DeclarationRef, base: TypeOrIns
 def entity_of(resolver: Resolver, repositories: ValueSet) -> ValueSet:
     """The constructor is trusted before a docblock, which is often copied from another repository."""
     own = (header_argument(resolver, value.entity, "entity") for value in instances(repositories))
-    return next(filter(None, own), ()) or tuple(instances(type_argument(resolver, repositories, REPOSITORY)))
+    entity = next(filter(None, own), ()) or tuple(instances(type_argument(resolver, repositories, REPOSITORY)))
+    return as_inferred(entity) if any(repository.inferred for repository in repositories) else entity
 
 
 def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) -> ValueSet:

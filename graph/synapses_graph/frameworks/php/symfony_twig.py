@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from synapses_graph.frameworks.php._symfony import (
     CONTROLLER,
     GETTERS,
-    accessors,
     attributed_classes,
     attributes,
     callable_of,
@@ -128,7 +127,8 @@ def _read_attribute(
 ) -> resolved.ValueSet:
     """Twig takes a public property, a method or a getter. Behind a getter, the property is only a guess."""
     fields = tuple(members_named(resolver, (owner,), f"${name}"))
-    methods = members_named(resolver, (owner,), f"{name}()") or accessors(resolver, (owner,), name, GETTERS)[:1]
+    names = (name, *(prefix + name[:1].upper() + name[1:] for prefix in GETTERS))
+    methods = next(filter(None, (members_named(resolver, (owner,), f"{method}()") for method in names)), [])
     if methods:
         return *resolved.as_inferred(fields), *methods
     if fields or not isinstance(owner, resolved.TypeOrInstance):

@@ -14,20 +14,24 @@ from typing import Final
 from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
-from synapses_graph.languages.facts import Declaration, package_key
+from synapses_graph.languages.facts import Declaration, Op, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.php.adapter import PhpExtractor
 from synapses_graph.languages.php.names import string_value
+from synapses_graph.languages.php.values import is_class_literal
 from synapses_graph.languages.scopes import LazyExpr
 
 USERS: Final = package_key("<Symfony>", "users")
 _ABSTRACT, _ENTITY = "abstract", "entity"
+_REPOSITORY = r"\Doctrine\ORM\EntityRepository"
 _CLASS = rb"""(?:(?P<literal>[\w\\]+)::class|["'](?P<string>[\w\\]+)["'])"""
 _REPOSITORY_CLASS = re.compile(rb"repositoryClass\s*[:=]\s*" + _CLASS)
 _TARGET = re.compile(rb"To(?P<count>One|Many)\s*\((?:(?:[^()]|\([^()]*\))*?targetEntity\s*[:=])?\s*" + _CLASS)
 _CLASSES_IN_BODY = {
     "entity": re.compile(rb"parent::__construct\(\s*\$\w+,\s*(?:[\w$> -]+ClassMetadata\()?" + _CLASS),
-    "data_class": re.compile(rb"""(?:["']data_class["']\s*(?:=>|,)|getEntityFqcn\(\)[^;]{0,40}return)\s*""" + _CLASS),
+    "data_class": re.compile(
+        rb"""(?:setDefaults?\([^;]*?["']data_class["']\s*(?:=>|,)|getEntityFqcn\(\)[^;]{0,40}return)\s*""" + _CLASS
+    ),
 }
 _is_mapped = re.compile(rb"(?:@|#\[|,)\s*(?:[\w\\]+\\)?(?:Entity|Document)\b(?!:)").search
 _is_user = re.compile(rb"\b(?:(?:PasswordAuthenticated)?UserInterface|BaseUser)\b").search
@@ -104,6 +108,18 @@ class SymfonyDeclarations(PhpExtractor):
             if is_doctrines and not (documented and documented.arguments):
                 return None
         return super().declared_result(function)
+
+    def call(self, node: Node) -> int:
+        """An entity manager often comes from the container by name, but the class still says what it returns."""
+        row, name = super().call(node), node.child_by_field_name("name")
+        if name is None or self.source[name.start_byte : name.end_byte] != b"getRepository":
+            return row
+        if not is_class_literal(entity := child(node, "arguments", 0, -1)):
+            return row
+        repository = self.table.add_if_known(
+            Op.INDEX, self.class_named(_REPOSITORY, node.start_byte), self.lower(entity)
+        )
+        return self.table.first(row, self.table.inferred(self.table.instance(repository)))
 
     def on_call(self, call: Node, captures: Captures) -> None:
         super().on_call(call, captures)
