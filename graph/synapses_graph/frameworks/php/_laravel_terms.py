@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from synapses_graph.languages.php.terms import ENCLOSING_FUNCTIONS
+from synapses_graph.languages.php.term_values import ENCLOSING_FUNCTIONS
 from synapses_graph.languages.terms import FileTerms, TermOp
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.values import Frame, Lazy, ListValue, Record, Value
