@@ -7,6 +7,7 @@ class CallTrace
   CLASS_OF, METHOD_OF = Kernel.instance_method(:class), Kernel.instance_method(:method)
   NAME_OF = Module.instance_method(:name)
   MOCKS = %r{/(?:rspec/mocks|mocha|minitest/mock|rr)[/.]}
+  HOOKS = %i[method_added singleton_method_added].freeze
   MAX_CLASSES_PER_SITE = 40
   MAX_MACRO_LINES = 30
 
@@ -30,7 +31,13 @@ class CallTrace
 
   # A method that a library's macro or an alias makes is defined where the project's call names it.
   def added(owner, name)
-    frame = caller_locations(2, 25).find { |location| place(location.absolute_path, location.lineno) } or return
+    return watch_hook(owner.instance_method(name)) if HOOKS.include?(name)
+    return if NAME_OF.bind_call(owner).to_s.end_with?("GeneratedAttributeMethods") # They are made on first use.
+
+    frames = caller_locations(2, 25)
+    frame = frames.find { |location| place(location.absolute_path, location.lineno) }
+    return if frame.nil? || frames.take(frames.index(frame)).any? { |location| location.path.match?(MOCKS) }
+
     path, line = place(frame.absolute_path, frame.lineno)
     written = /(?:[:"']|\balias |%[iw][\[(](?:\w+\s+)*)#{Regexp.escape(name.to_s.b.chomp("="))}(?![\w?!])/n
     @lines[path][line - 1, MAX_MACRO_LINES].to_a.each_with_index do |text, offset|
@@ -41,6 +48,18 @@ class CallTrace
   end
 
   private
+
+  # A library's own hook may not call `super`.
+  def watch_hook(hook)
+    parameter = hook.parameters.dig(0, 1)
+    return if hook.owner == Module || !parameter || !hook.source_location
+
+    TracePoint.new(:call) do |event|
+      name = event.binding.local_variable_get(parameter)
+      owner = hook.name == :method_added ? event.self : event.self.singleton_class
+      added(owner, name) if Symbol === name && !HOOKS.include?(name)
+    end.enable(target: hook)
+  end
 
   def place(path, line)
     path = File.expand_path(path, ROOT) if path&.end_with?(".rb")

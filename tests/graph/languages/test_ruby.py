@@ -557,3 +557,18 @@ def test_ruby_4_parses_whole():
 def test_an_instance_method_is_found_as_ruby_writes_it(project):
     project.load(RUBY)
     assert ids(project.show("Shop::Cart#call"))[0] == "lib/shop/cart.rb::Shop.Cart.call"
+
+
+def test_a_new_reopening_includer_or_signature_relinks_its_users(project):
+    project.load("#- lib/cart.rb\nclass Cart\n  include Priced\n  def run(x) = tax + x.net\nend\n")
+    project.update()
+    for path, text, target, caller in [
+        ("lib/cart/tax.rb", "class Cart\n  def tax; end\nend\n", "Cart.tax", "lib/cart.rb::Cart.run"),
+        ("lib/priced.rb", "module Priced\n  def net = run\nend\n", "Cart.run", "lib/priced.rb::Priced.net"),
+        ("sig/a.rbs", "class Cart\n  def run: (Cart) -> void\nend\n", "Priced.net", "lib/cart.rb::Cart.run"),
+    ]:
+        project.write(path, text)
+        project.update()
+        calls = [row for row in project.dump() if row.get("kind") == "calls" and row["confidence"] != "possible"]
+        assert [row["source"] for row in calls if row["target"].endswith(target)] == [caller]
+        assert project.exported() == project.rebuilt().exported()

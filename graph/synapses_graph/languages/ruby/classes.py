@@ -1,6 +1,5 @@
 """Define Ruby's classes, modules and constants, and publish each under its full name."""
 
-import re
 from collections import defaultdict
 from functools import partial
 
@@ -22,12 +21,12 @@ from synapses_graph.languages.open_classes import (
 from synapses_graph.languages.ruby.names import Context
 from synapses_graph.languages.ruby.syntax import constant_path
 from synapses_graph.languages.ruby.variables import RubyVariables
+from synapses_graph.languages.ruby.written_types import type_parameters_in_comments
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
 from synapses_graph.model import SymbolKind
 
 INCLUDED = "<included>"
 CLASS_METHODS = "ClassMethods"
-_GENERIC_TAG = re.compile(r"@rbs generic (?:unchecked |in |out )*(\w+)")
 _MAX_FULL_NAMES = 4
 
 
@@ -117,7 +116,7 @@ class RubyClasses(RubyVariables):
         name, superclass = self.name_node(node), child(node, "superclass", 0)
         draft = self.define_constant(SymbolKind(node.type), node, name, is_definition=superclass is not None)
         self.set_header_end(draft, node, superclass or name)
-        draft.declaration.type_parameters = tuple(_GENERIC_TAG.findall(self.comments_above(node)))
+        draft.declaration.type_parameters = type_parameters_in_comments(self.comments_above(node))
         if superclass is not None:
             self.inherit(draft, superclass)
         context = replace(self.body_context(draft), nesting=(draft, *self.context.nesting))

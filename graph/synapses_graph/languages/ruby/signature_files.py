@@ -9,7 +9,13 @@ from synapses_graph.languages.language import Language
 from synapses_graph.languages.open_classes import SIGNATURES_KEY, parameter_key, signature_key
 from synapses_graph.languages.ruby.adapter import RubyExtractor
 from synapses_graph.languages.ruby.names import Context
-from synapses_graph.languages.ruby.written_types import MethodType, WrittenType, parse_rbs_method, parse_type
+from synapses_graph.languages.ruby.written_types import (
+    MethodType,
+    WrittenType,
+    parse_rbs_method,
+    parse_type,
+    parse_type_parameters,
+)
 from synapses_graph.languages.scopes import LazyExpr, ScopeKind
 from synapses_graph.languages.text.sections import split_into_sections
 from synapses_graph.model import SymbolKind
@@ -21,7 +27,6 @@ _DECLARATION_START = re.compile(
 )
 _OPENING = re.compile(r"(class|module|interface)\s+((?:::)?\w+(?:::\w+)*)(?!\S*\s*=\s)(?:\[([^\]]*)\])?")
 _MEMBER = re.compile(r"(?:(def|attr_\w+)\s+)?(self\??\.)?([^\s:(]+)\s*(?:\([^)]*\)\s*)?:(.*)", re.DOTALL)
-_TYPE_VARIABLE = re.compile(r"(?:^|,)\s*(?:(?:unchecked|in|out)\s+)*(\w+)")
 
 
 class SignatureExtractor(RubyExtractor):
@@ -33,7 +38,7 @@ class SignatureExtractor(RubyExtractor):
         self.lookup_entries.append((f"{self.language.family}:{SIGNATURES_KEY}", ""))
         for declaration in self._declarations:
             if opening := _OPENING.match(declaration):
-                self._open(opening[2].split("::"), tuple(_TYPE_VARIABLE.findall(opening[3] or "")))
+                self._open(opening[2].split("::"), parse_type_parameters(opening[3] or ""))
                 if declaration.partition("\n")[0].rstrip().endswith(" end"):
                     self._close()
             elif declaration.split()[:1] == ["end"]:

@@ -14,6 +14,8 @@ _YARD_TAG = re.compile(
 )
 _RBS_TAG = re.compile(r"@rbs[ \t]+([*&]*\w+):[ \t]*(.+)")
 _RBS_METHOD = re.compile(r"(?m)^[ \t]*(?:#:|#[ \t]*@rbs[ \t]+(?=[(\[]))(.*(?:\n[ \t]*#\|.*)*)")
+_GENERIC_TAG = re.compile(r"(?:@rbs generic |#: *\[)(.*)")
+_TYPE_PARAMETER = re.compile(r"(?:^|,)\s*(?:(?:unchecked|in|out)\s+)*(\w+)")
 _MAX_TOKENS = 400
 
 
@@ -137,6 +139,14 @@ def parse_rbs_method(text: str) -> MethodType:
 
 def parse_sorbet_signature(text: str) -> MethodType:
     return _Parser(text).sorbet_signature()
+
+
+def parse_type_parameters(text: str) -> tuple[str, ...]:
+    return tuple(_TYPE_PARAMETER.findall(text))
+
+
+def type_parameters_in_comments(comments: str) -> tuple[str, ...]:
+    return parse_type_parameters(",".join(_GENERIC_TAG.findall(comments)))
 
 
 def method_type_in_comments(comments: str) -> MethodType | None:
