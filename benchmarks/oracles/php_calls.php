@@ -122,7 +122,7 @@ file_put_contents('probes.json', json_encode(compact('classes', 'sites', 'requir
 // The tests get no way to reach the network from PHP itself.
 $network = 'curl_exec,curl_multi_exec,fsockopen,pfsockopen,stream_socket_client,socket_connect,dns_get_record,gethostbyname';
 $command = ['php', '-dmemory_limit=-1', '-dxdebug.mode=off', '-dallow_url_fopen=0', "-ddisable_functions=$network"];
-array_push($command, '/usr/bin/phpunit', '--no-configuration', '--bootstrap', __DIR__ . '/php_probes.php', ...$arguments);
+array_push($command, '/usr/bin/phpunit', '--no-coverage', '--bootstrap', __DIR__ . '/php_probes.php', ...$arguments);
 proc_close(proc_open($command, [['file', '/dev/null', 'r'], STDERR, STDERR], $pipes));
 
 echo json_encode(['oracle' => 'a test run on PHP ' . PHP_VERSION, 'files' => $files]), "\n";
