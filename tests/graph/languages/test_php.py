@@ -426,3 +426,24 @@ def test_an_external_name_is_a_dependency_however_it_is_written():
         (5, "Doctrine.Row"),
         (6, "dd"),
     ]
+
+
+def test_globals_have_the_class_that_a_script_assigns(check):
+    check(
+        ITEMS
+        + """
+#- boot.php
+<?php
+$item = new Item();
+function boot() { $GLOBALS['gift'] = new Gift(); $local = new Gift(); }
+#- a.php
+<?php
+function run() {
+    global $item, $local;
+    $item->price(); $GLOBALS['gift']->wrap();
+    // ^ likely calls items.php::Item.price, items.php::Gift.wrap
+    $local->wrap();
+    // ^ possibly calls items.php::Gift.wrap
+}
+"""
+    )

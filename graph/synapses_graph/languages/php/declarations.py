@@ -13,9 +13,9 @@ from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, subnodes, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.php.doc_types import TEMPLATE_TAGS
+from synapses_graph.languages.php.global_variables import PhpGlobals
 from synapses_graph.languages.php.names import NAME_NODES
 from synapses_graph.languages.php.phpdoc import Docblock, parse_type
-from synapses_graph.languages.php.uses import PhpUses
 from synapses_graph.languages.scopes import LazyExpr, NameBinding, ScopeKind
 from synapses_graph.model import SymbolKind
 
@@ -25,7 +25,7 @@ _BASE_TAGS = ("extends", "implements", "use", "template-extends", "template-impl
 _VAGUE_TYPE = re.compile(r"\??(?:array|iterable|mixed|object|callable|\\?(?:Closure|Generator|Traversable|Iterator))\b")
 
 
-class PhpDeclarations(PhpUses):
+class PhpDeclarations(PhpGlobals):
     def __init__(self, language: Language, path: str, text: str) -> None:
         super().__init__(language, path, text)
         self._anonymous_classes: dict[int, int] = {}  # It maps a node's id to an ordinal.

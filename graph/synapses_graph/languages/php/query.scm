@@ -18,6 +18,7 @@
 [(assignment_expression) (reference_assignment_expression) (augmented_assignment_expression operator: "??=")] @assignment
 (augmented_assignment_expression operator: ".=") @term
 [(foreach_statement) (for_statement) (while_statement) (do_statement)] @loop
+(global_declaration) @global
 (catch_clause) @catch
 (static_variable_declaration) @static.variable
 (binary_expression operator: "instanceof") @instanceof
