@@ -226,6 +226,12 @@ module Util
   def slug; end
   module_function :slug
   def hidden; end
+  module_function
+  if FAST
+    def now; end
+  else
+    def now; end
+  end
 end
 module Tool; extend self; def run; end; end
 class Base
@@ -255,6 +261,9 @@ Cart.new.save; Cart.save; Cart.store = 1
 Util.slug; Tool.run; Util.hidden
 # ^ calls Util.slug, Tool.run
 # ^ possibly calls Util.hidden
+Util.now
+# ^ calls Util.now
+# ^ possibly calls Util.now#2
 """)
 
 

@@ -13,6 +13,7 @@ from synapses_graph.languages.blocks.inline_handlers import inline_handler_name
 from synapses_graph.languages.blocks.values import BlockValues
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
+from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.facts import CONSTRUCTOR, Op, extension_key
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
@@ -122,6 +123,13 @@ class BlockExtractor(BlockValues):
         self.claimed.add(name.id)
         self.name_start_bytes[draft.ordinal] = name.start_byte
         return draft
+
+    def set_header_end(self, draft: DefinitionDraft, node: Node, last: Node) -> None:
+        """End a header at `last`, in a language where no token opens a body."""
+        definition, header = draft.definition, self.source[node.start_byte : last.end_byte].decode(errors="ignore")
+        definition.signature = one_line(header, MAX_SIGNATURE_CHARS)
+        definition.header_end = max(last.end_point[0] + 1, definition.name_line)
+        definition.body_line = definition.header_end + 1
 
     def define_type(self, kind: SymbolKind, node: Node, name: Node, bases: Sequence[Node] = ()) -> DefinitionDraft:
         """Define a type, and make the scope of its members the current one."""

@@ -19,7 +19,6 @@ from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
-from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.facts import DECLARING_FILE_PREFIX, package_key
 from synapses_graph.languages.grammar import Captures, child, children_of_type, text_of
 from synapses_graph.languages.language import Language
@@ -127,12 +126,6 @@ class OutlinedExtractor(OutlinedUses):
         elif kind is not SymbolKind.VARIABLE:
             draft.definition.signature = _BODY_OPENER.sub("", draft.definition.signature)
         return draft
-
-    def set_header_end(self, draft: DefinitionDraft, node: Node, last: Node) -> None:
-        definition, header = draft.definition, self.source[node.start_byte : last.end_byte].decode(errors="ignore")
-        definition.signature = one_line(header, MAX_SIGNATURE_CHARS)
-        definition.header_end = last.end_point[0] + 1
-        definition.body_line = definition.header_end + 1
 
     def declare(self, draft: DefinitionDraft, key: str = "") -> None:
         super().declare(draft, key)

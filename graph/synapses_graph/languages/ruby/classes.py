@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
-from synapses_graph.languages.extractor import MAX_SIGNATURE_CHARS, one_line
 from synapses_graph.languages.facts import Op, embedder_key
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
@@ -36,13 +35,6 @@ class RubyClasses(RubyVariables):
         self._openings: list[DefinitionDraft] = []
         self._namespaces: set[int] = set()  # These openings hold other classes or constants.
         self._mixins: dict[tuple[int, str], list[NameBinding]] = defaultdict(list)  # They are in lookup order.
-
-    def set_header_end(self, draft: DefinitionDraft, node: Node, last: Node) -> None:
-        """No token opens a body, which may be missing or may begin after comments."""
-        definition, header = draft.definition, self.source[node.start_byte : last.end_byte].decode(errors="ignore")
-        definition.signature = one_line(header, MAX_SIGNATURE_CHARS)
-        definition.header_end = max(last.end_point[0] + 1, definition.name_line)
-        definition.body_line = definition.header_end + 1
 
     def full_names_of(self, path: list[str], *, is_reference: bool = False) -> tuple[str, ...]:
         """Return what a constant's full name may be. In `class A::B`, any namespace around it may hold `A`."""

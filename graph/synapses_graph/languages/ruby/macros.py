@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
-from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import STATIC_PREFIX, Op
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.ruby.methods import RubyMethods
@@ -198,9 +197,5 @@ class RubyMacros(RubyMethods):
         names += [text_of(self.name_node(node)) for node in call.arguments if node.type == "method"]
         if owner := self.context.owner:
             for name in names:
-                self.members[owner.ordinal][STATIC_PREFIX + name] = partial(self._declared_member, owner, name)
+                self.share_with_module(owner, name)
         self.macro_private(call)
-
-    def _declared_member(self, owner: DefinitionDraft, name: str) -> int:
-        make = self.members[owner.ordinal].get(name)
-        return make() if make else UNKNOWN

@@ -38,6 +38,11 @@ class RubyMethods(RubyArguments):
         key = STATIC_PREFIX + name if is_singleton else name
         self.members[owner.ordinal][key] = partial(self.table.symbol, draft.ordinal)
 
+    def share_with_module(self, module: DefinitionDraft, name: str) -> None:
+        """Make a method one of its module's own too, as `module_function` does."""
+        members = self.members[module.ordinal]
+        members[STATIC_PREFIX + name] = lambda: members[name]() if name in members else UNKNOWN
+
     def _attach(self, draft: DefinitionDraft, owner: DefinitionDraft, *, is_singleton: bool) -> None:
         definition, declaration = draft.definition, draft.declaration
         declaration.parent, declaration.is_singleton = owner.ordinal, is_singleton
@@ -102,7 +107,7 @@ class RubyMethods(RubyArguments):
         self._publish_method(draft, owner, node, is_singleton=is_singleton)
         is_module_function = owner is not None and self.scope in self.module_function_scopes and not is_singleton
         if owner and is_module_function:
-            self.add_member(owner, draft.definition.name, draft, is_singleton=True)
+            self.share_with_module(owner, draft.definition.name)
         inner = Context(context.nesting, owner, self_class=owner, self_is_class=is_singleton, method=draft)
         scope = self.enter_context(ScopeKind.FUNCTION, node, inner, draft, is_closed=True)
         scope.return_values = draft.values
