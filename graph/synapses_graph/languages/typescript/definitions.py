@@ -62,7 +62,7 @@ class TypeScriptDefinitions(TypeScriptExpectedValues):
     def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         self.read_doc_types(node)
         parsed, self.source = self.source, self.written_source or self.source  # A signature shows what was written.
-        draft = super().define_symbol(kind, node, name, text)
+        draft = super().define_symbol(kind, node, name, text or (unquote(name) if name.type == "string" else ""))
         self.source = parsed
         return draft
 
