@@ -1,4 +1,4 @@
-"""Add what Kotlin, Scala and Swift have in common: overloads, an implicit receiver and packages.
+"""Add what Scala and Swift have in common: overloads, an implicit receiver and packages.
 
 @parameter              @name and an optional @type, of the enclosing function or primary constructor
 @primary_constructor    a constructor that is declared in its class's header

@@ -189,9 +189,9 @@ class Candidates:
                 groups.append(Group(tuple(_flattened(self._members.lookup_declared(entry, key, use.file)))))
         imported: list[Value] = []
         for owner, name in use.imports:
-            values = _flattened(self._members.lookup_declared(owner, _extension_key(use, name), use.file))
+            found = _flattened(self._members.lookup_declared(owner, _extension_key(use, name), use.file))
             is_external = self._is_external_import(use, owner, name)
-            imported += [value for value in values if is_external or type(value) is FunctionValue]
+            imported += [value for value in found if is_external or type(value) is FunctionValue]
         groups += [Group(tuple(imported), True), *packages]
         groups.append(Group(tuple(self._in_library(use, key))))
         kept = []

@@ -10,9 +10,6 @@ from synapses_graph.resolve.classes import ClassLookup
 from synapses_graph.resolve.members import MemberLookup
 from synapses_graph.resolve.outline_loader import LoadedFile
 from synapses_graph.resolve.scoped.applicability import (
-    MAYBE,
-    MISMATCH,
-    UNKNOWN,
     Applicability,
     Arguments,
     Match,
@@ -21,6 +18,7 @@ from synapses_graph.resolve.scoped.applicability import (
 from synapses_graph.resolve.scoped.candidates import Candidates, Group, ScopedName, is_visible
 from synapses_graph.resolve.scoped.doubts import Doubts
 from synapses_graph.resolve.scoped.receivers import Receivers
+from synapses_graph.resolve.scoped.type_costs import MAYBE, MISMATCH, UNKNOWN
 from synapses_graph.resolve.values import (
     CallableType,
     ExternalValue,

@@ -3,8 +3,9 @@
 import re
 
 from synapses_graph.languages.facts import CONSTRUCTOR
-from synapses_graph.resolve.scoped.applicability import MAYBE, Match, most_specific
+from synapses_graph.resolve.scoped.applicability import Match, most_specific
 from synapses_graph.resolve.scoped.candidates import Group, ScopedName
+from synapses_graph.resolve.scoped.type_costs import MAYBE
 from synapses_graph.resolve.values import (
     ExternalValue,
     FunctionValue,
