@@ -7,7 +7,9 @@ from synapses_graph.languages.components.translation import Attribute, Mark, Mar
 
 _TOKEN = re.compile(r"<!--.*?(?:-->|\Z)|\{|</(?P<end>[^\s<>]++)|<(?P<tag>[A-Za-z][\w:.$-]*+)", re.DOTALL)
 _RAW_TEXT = re.compile(r">.*?(?=</(?:script|style)|\Z)", re.DOTALL)
-_ATTRIBUTE = re.compile(r"""(?:\s|//[^\n]*+|/\*.*?(?:\*/|\Z))*+(?P<name>[^\s=/"'<>{]*+)(?P<equals>\s*+=\s*+)?""", re.DOTALL)
+_ATTRIBUTE = re.compile(
+    r"""(?:\s|//[^\n]*+|/\*.*?(?:\*/|\Z))*+(?P<name>[^\s=/"'<>{]*+)(?P<equals>\s*+=\s*+)?""", re.DOTALL
+)
 _IN_VALUE = {'"': re.compile('[{"]'), "'": re.compile("[{']"), "": re.compile(r"[{\s>]|/>")}
 _IN_CODE = re.compile(
     r"""[{}`]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//[^\n]*+|/\*.*?(?:\*/|\Z)"""
@@ -86,7 +88,9 @@ class _TemplateReader:
     def _read_branch(self, keyword: str, start: int, rest: str) -> None:
         code, name = self._code, keyword
         if keyword.startswith(":"):
-            name = next((b.name for b in self._open.stack[:-_MAX_UNCLOSED_ELEMENTS:-1] if b.name.startswith("#")), "#if")
+            name = next(
+                (b.name for b in self._open.stack[:-_MAX_UNCLOSED_ELEMENTS:-1] if b.name.startswith("#")), "#if"
+            )
             self._open.close(name, start)
         code.add(start, "{")
         self._open.push(OpenElement(name, 1))
