@@ -537,3 +537,21 @@ def test_a_member_may_be_named_like_a_modifier(project):
         "a.ts::Paper",
         "a.ts::Paper.abstract",
     ]
+
+
+def test_keys_of_an_object_of_constants_are_symbols(project):
+    project.load("""
+#- keys.ts
+export const T = { APP: { SAVE: "app.save", STOP: "app.stop" }, OK: 1 };
+export const Status = { Paid: "paid" } as const;
+export const options = { retries: 3 };
+export const TYPED: Record<string, string> = { a: "b" };
+export function local() { const INNER = { A: 1 }; return INNER.A; }
+#- use.ts
+import { T, Status } from "./keys";
+export const title = () => T.APP.SAVE + Status.Paid;
+""")
+    keys = ["T", "T.APP", "T.OK", "T.APP.SAVE", "T.APP.STOP", "Status", "Status.Paid", "options", "TYPED", "local"]
+    assert {name for name in project.symbols() if name.startswith("keys.ts::")} == {f"keys.ts::{key}" for key in keys}
+    users = {key: [c["name"] for c in project.impact(key).data["callers"]] for key in ("SAVE", "STOP", "Paid")}
+    assert users == {"SAVE": ["title"], "STOP": [], "Paid": ["title"]}

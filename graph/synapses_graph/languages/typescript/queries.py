@@ -13,8 +13,9 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import child, nth_parent, subnodes, text_of
 from synapses_graph.languages.scopes import NameBinding
+from synapses_graph.languages.typescript.enum_objects import TypeScriptEnumObjects
 from synapses_graph.languages.typescript.prisma.discovery import SCHEMA_SPECIFIER
-from synapses_graph.languages.typescript.shapes import DRIZZLE_TABLES, TypeScriptShapes
+from synapses_graph.languages.typescript.shapes import DRIZZLE_TABLES
 from synapses_graph.languages.typescript.values import unquote
 from synapses_graph.model import EdgeKind, SymbolKind
 
@@ -34,7 +35,7 @@ _ROW_TYPES = ("InferSelectModel", "InferInsertModel", "InferModel")
 _MAX_LOOKBEHIND_BYTES = 60
 
 
-class TypeScriptQueries(TypeScriptShapes):
+class TypeScriptQueries(TypeScriptEnumObjects):
     def model_access(self, node: Node) -> int:
         """Lower a member that a query's method is read from, such as `prisma.user` or `db.query.users`."""
         method = _QUERY_METHOD.match(self.source, node.end_byte)
