@@ -40,7 +40,7 @@ from synapses_graph.resolve.values import (
     union,
     with_confidence_of,
 )
-from synapses_graph.resolve.virtual_members import with_virtual_members
+from synapses_graph.resolve.virtual_members import awaits_implementation, with_virtual_members
 
 if TYPE_CHECKING:
     from synapses_graph.resolve.evaluator import Resolver
@@ -147,7 +147,9 @@ class MemberLookup:
         if isinstance(receiver, TypeOrInstance):
             is_static = receiver.type_level and receiver.entity.member_row(STATIC_PREFIX + name) is not None
             members = self._classes.member(receiver, STATIC_PREFIX + name if is_static else name, receiver)
-            return members if members and members != OPAQUE else self._generated(receiver, name) or members
+            if members and members != OPAQUE:
+                return members
+            return self._generated(receiver, name) or (() if awaits_implementation(receiver, name) else members)
         if isinstance(receiver, TypeVariable):
             return self._lookup_on_bounds(receiver, receiver.bound, name)
         if isinstance(receiver, Namespace):

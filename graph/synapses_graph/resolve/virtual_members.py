@@ -24,6 +24,13 @@ def with_virtual_members(resolver: "Resolver", receiver: TypeOrInstance, name: s
     return generated or _delegated(resolver, receiver, name) or _catch_all(resolver, receiver, name)
 
 
+def awaits_implementation(receiver: TypeOrInstance, name: str) -> bool:
+    """A method that the project's interface inherits from an external one is probably implemented in the project."""
+    entity = receiver.entity
+    is_own_interface = entity.is_interface and not entity.is_library
+    return is_own_interface and entity.file.language.has_virtual_members and name.endswith("()")
+
+
 def _delegated(resolver: "Resolver", receiver: TypeOrInstance, name: str) -> ValueSet:
     def find() -> ValueSet:
         for delegate in resolver.members.variables_to_values(delegates):

@@ -447,3 +447,19 @@ function run() {
 }
 """
     )
+
+
+def test_a_method_from_an_interfaces_external_base_may_be_the_projects(check):
+    check("""
+#- a.php
+<?php
+interface Store extends Vendor\\Store {}
+class Disk implements Store { function flush() {} }
+class Cache extends Vendor\\Cache {}
+function run(Store $store, Cache $cache) {
+    $store->flush();
+    // ^ possibly calls Disk.flush
+    $cache->flush();
+    // ^ nothing
+}
+""")
