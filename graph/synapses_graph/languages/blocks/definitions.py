@@ -21,7 +21,8 @@ from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, 
 from synapses_graph.model import SymbolKind
 
 _LEADING_ANNOTATIONS = re.compile(
-    r"^(?:(?:@(?!interface\b)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))?|\[(?:[^\[\]]|\[[^\[\]]*\])*\])\s*)+"
+    r"^(?:(?:@(?!interface\b)[\w.]+(?::[A-Z][\w.]*)?(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))?"
+    r"|\[(?:[^\[\]]|\[[^\[\]]*\])*\])\s*)+"
 )
 _COMMENTS = re.compile(r"/\*.*?\*/|(?<![:\"'])//[^\n]*", re.DOTALL)
 _TYPE_QUALIFIERS = re.compile(r"\w+(?:\.|::)(?=\w)|\b(?:const|volatile|struct|class|enum|typename|mut|dyn)\b|'\w+|\s+")
