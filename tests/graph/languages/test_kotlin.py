@@ -89,6 +89,11 @@ def test_symbols_have_kinds_signatures_and_docs():
     ]
 
 
+def test_a_signature_leaves_out_annotations():
+    text = 'class A {\n    @get:Json(name = "f(g(1))")\n    val size: Int = 0\n}\n'
+    assert language_of("a.kt").extract("a.kt", text).definitions[2].signature == "val size: Int = 0"
+
+
 def test_scope_functions(check):
     check("""
 #- a.kt
