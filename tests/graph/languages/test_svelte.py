@@ -25,6 +25,7 @@ def test_runes_snippets_and_blocks(check):
 <script lang="ts">
   import Row from "./Row.svelte"
   import { cart, load, money, tooltip } from "./types"
+  type Part = { type: "a"; size: 1 } | { type: "b"; size: 2 }
 </script>
 {#each $cart as item, money (item.price)}
 // ^ references types.ts::cart, types.ts::Item.price
@@ -44,6 +45,9 @@ def test_runes_snippets_and_blocks(check):
 {/each}
 {#snippet note(load)}{load()}{/snippet}
 // ^ nothing
+{#each [] as Part[] as part}{#if part.type === "b"}{part.size}{/if}{/each}
+// ^ references Part, Part.size#2
+// ^ likely references Part.type, Part.type#2
 {#await load()}
 {:then found}{found.price}
 // ^ references types.ts::Item.price

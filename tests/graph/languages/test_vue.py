@@ -69,6 +69,9 @@ def test_script_setup_with_scopes_refs_props_and_stores(check):
     // ^ references total, first, vFocus, types.ts::Item.value
   <ItemRow><template #part="{ firstPart }">{{ firstPart.price }}</template></ItemRow>
   // ^ likely references types.ts::Item.price
+  <i v-for="part in parts"><b v-if="part.type === 'b'">
+    {{ part.size }}</b></i>
+    // ^ references Part.size#2
   <header v-pre>{{ money(2) }}</header>
   // ^ nothing
   <button @click="user.leave">{{ initial }}</button>
@@ -85,6 +88,8 @@ const cart = useCart(), user = useUser(), first = ref<Item>(), total = computed(
 const row = ref<InstanceType<typeof ItemRow>>()
 const { initial } = storeToRefs(user)
 // ^ references user, store.ts::getters.initial
+type Part = { type: "a"; size: 1 } | { type: "b"; size: 2 }
+const parts: Part[] = []
 const vFocus = { mounted() {} }
 </script>
 <style>p { width: v-bind(total) }</style>

@@ -92,8 +92,11 @@ class _TemplateReader:
                 (b.name for b in self._open.stack[:-_MAX_UNCLOSED_ELEMENTS:-1] if b.name.startswith("#")), "#if"
             )
             self._open.close(name, start)
-        code.add(start, "{")
         self._open.push(OpenElement(name, 1))
+        if keyword.endswith("if"):  # The condition may narrow a variable's type.
+            code.add(start, f"if({rest}){{", "{")
+            return
+        code.add(start, "{")
         if keyword == "#each":
             items, pattern = _split(rest, "as") or _split(rest, ",") or (len(rest), len(rest))
             key = _split(rest[pattern:], "(")

@@ -87,6 +87,9 @@ class _TemplateReader:
             code.add_value(attribute.start(), directive["computed"] or "")
             if kind == "slot":
                 slot = (directive["argument"] or "default", _value_of(attribute))
+            elif kind in ("if", "else-if") and not blocks and "===" in _value_of(attribute):  # It may narrow a type.
+                code.add(attribute.start(attribute.lastindex or 0), f"if({_value_of(attribute)}){{", "{")
+                blocks = 1
             else:
                 self._read_directive(kind, directive["argument"] or "", attribute, mark)
         if slot[1]:
