@@ -45,6 +45,26 @@ requests.get(url, auth=("admin", "«k3Jd82hFq0»"))
 SECRET_KEY = \
     "«letmein»"
 if "«letmein»" == password: ...
+#- config/services.php
+'key' => '«base64:{LINE[:43]}=»',
+'secret' => getenv('A') ?: '«letmein»',
+'secret' => $_ENV['A'] ?? '«letmein»',
+'secret' => (string) env('A', env('B', '«letmein»')),
+'secret' => env('A', env('B')), 'driver' => 'mysql',
+'password' =>
+    '«letmein»',
+$container->setParameter('database_password', '«letmein»');
+new PDO('mysql:host=db', $user, '«letmein»'); mysqli_connect("db", "root", "$password", "app");
+$password = <<<'TEXT'
+    «letmein»
+    TEXT;
+#- config/services.yaml
+env(DB_PASSWORD): '«letmein»'
+'env(APP_SECRET)': «letmein»
+secret: '%env(APP_SECRET)%'
+$apiKey: '%app.api_key%'
+#- config/services.xml
+<parameter key="env(DB_PASSWORD)" type="string">«letmein»</parameter>
 #- Login.vue
 <Strength :password="typedWord" v-model:password="form.word" password="«letmein»" />
 #- views.py

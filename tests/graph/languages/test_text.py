@@ -67,6 +67,7 @@ def test_code_ranks_above_a_heading_of_the_same_name(project):
         *(".env", ".env.local", "deploy/prod.env", ".env.js", "id_rsa", "tls/server.key", "cert.pem", ".npmrc"),
         *("credentials.json", "config/secrets.yml", ".aws/config", "prod.tfvars", "gcp-service-account.json"),
         *("terraform.tfstate.backup", ".vault-token", ".credentials", "serviceAccountKey.json", "Secrets/db.txt"),
+        "config/secrets/prod/prod.decrypt.private.php",
         *("uv.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum", "Cargo.lock"),
         *("rows.csv", "logo.svg", "app.min.js", "app.js.map", "de.po"),
     ],

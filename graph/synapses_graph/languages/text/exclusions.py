@@ -87,7 +87,8 @@ def is_in_credential_folder(path: str) -> bool:
 
 
 def is_always_secret(file_name: str) -> bool:
-    return file_name.startswith(_SECRET_FILE_PREFIXES) and not _is_example_file(file_name)
+    is_vault_key = file_name.endswith(".decrypt.private.php")  # It opens all of a Symfony application's secrets.
+    return is_vault_key or (file_name.startswith(_SECRET_FILE_PREFIXES) and not _is_example_file(file_name))
 
 
 def why_content_is_excluded(path: str, text: str) -> str | None:

@@ -27,7 +27,7 @@ _USER_BEFORE_PASSWORD = re.compile(
 _CALL_OPENING = re.compile(r"(\()\s*")
 _SPACE_SEPARATOR = re.compile(r"( |\t)[ \t]*")
 _XML_ELEMENT_TEXT = re.compile(
-    r"""(?:["']?>|</key>\s*<string>)\s*+(?:<!\[CDATA\[(.{1,5000}?)\]\]>|([^<>\n]*[^<>\s]))\s*+</"""
+    r"""(?:["']?(?: type="\w+")?>|</key>\s*<string>)\s*+(?:<!\[CDATA\[(.{1,5000}?)\]\]>|([^<>\n]*[^<>\s]))\s*+</"""
 )
 _ENV_VAR_DEFAULT = re.compile(r"(?::[-=]?|-)(?![?+])([^}\n]{1,2000})\}")
 _BOUND_VARIABLE = re.compile(r'="[A-Za-z_$][\w$.?]{0,80}"')  # In Vue, `:password="form.word"` names a variable.
@@ -35,33 +35,39 @@ _BINDING_PREFIXES = (" :", "\t:", " v-bind:", " v-model:")
 
 # These patterns match what precedes a name on its line.
 _KEY_VALUE_CALL = re.compile(
-    r"(?i)(?:env\w*|default|config|header|property|option|setting|\b(?:get(?:or\w+|string)?|fetch|set|put|add|define|str))"
-    rf"\(\s*{_QUOTE}$"
+    r"(?i)(?:env\w*|default|config|header|property|option|setting|setParameter"
+    rf"|\b(?:get(?:or\w+|string)?|fetch|set|put|add|define|str))\(\s*{_QUOTE}$"
 )
 _PLAIN_GET_CALL = re.compile(rf"\bget\({_QUOTE}$")
-_ASSIGNMENT_LINE_PREFIX = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+)?")
+_ASSIGNMENT_LINE_PREFIX = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+|'?env\()?")
 _DEFINE_PREFIX = re.compile(r"\s*(?:#\s*define|ENV)\s+|\s*|.*\b(?:USER|ROLE|LOGIN)\b.*")
 _COMPARED_LITERAL = re.compile(r"""(["'])([^"'\s]+)\1(?:\.[eE]quals\(| ?[=!]==? ?)$""")
 _COMMENT_START = re.compile(r"\s*(?:#|//|/?\*|--)")
 _TERNARY_OR_CASE = re.compile(rf"(?:\?|\bcase|\bif|\bwhen)\s*{_QUOTE}$")
 
 _DICT_KEY_AND_COLON = r"""["']?[\w.-]{1,60}["']?[ \t]*(?::|=>)\s*"""
+_LOOKUP_BEFORE_DEFAULT = (
+    r"""(?:[\w.:]{0,60}(?i:env|get|fetch|config)\w{0,30}\(|\$_(?:ENV|SERVER)\[)\s*["'][\w.:-]+["']\s*"""
+    r"(?:,|[)\]]\s*(?:or|\|\||\?[?:]|\{))\s*"
+)
 # Between the operator and the literal there may be brackets, a conversion, a condition or a lookup with a default.
 _CODE_BEFORE_LITERAL = re.compile(
-    r"(?:(?:(?<==)|(?<== )|(?<=[\"']:)|(?<=[\"']: ))\\?\s+)?"
+    r"(?:(?:(?<==)|(?<== )|(?<==>)|(?<==> )|(?<=[\"']:)|(?<=[\"']: ))\\?\s+)?(?:\(string\) ?)?"
     r"(?:(?:new )?(?:[\w.]*(?:Secret(?:Str|Bytes|String)?|b64decode|fromhex|GetBytes)"
     r"|\[\]byte|bytes|Some|String(?:::from)?)\(\s*"
     rf"|Buffer\.from\(|[(\[]\s*|\{{\s*{_DICT_KEY_AND_COLON}|[\w.!()]{{1,60}} \? "
     r"""|[\w.:]+\(\s*(?:["'][\w.:-]+["']\s*,\s*)?default\w*\s*[=:]\s*"""
-    r"""|[\w.:]{0,60}(?i:env|get|fetch|config)\w{0,30}\(\s*["'][\w.:-]+["']\s*(?:,|\)\s*(?:or|\|\||\?\?|\{))\s*"""
+    rf"|(?:{_LOOKUP_BEFORE_DEFAULT}){{1,3}}"
     r"|process\.env\.\w+\s*(?:\|\||\?\?)\s*)?"
 )
 _STRING_LITERAL = re.compile(
     r"(?:[bBrRuUfL@]{1,2}|u8|r#+)?"
     r"""(?:(?P<triple>\"\"\"|\'\'\')(?P<block>(?s:.{0,20000}?))(?P=triple)"""
+    r"""|<<<["']?(?P<tag>\w++)["']?(?P<heredoc>(?s:.{0,20000}?))\n[ \t]*+(?P=tag)\b"""
     r"""|\\"(?P<escaped>[^"\\\n]{0,5000})\\\""""
     r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000})(?P=quote))"""
 )
+_LITERAL_BODIES = ("block", "heredoc", "escaped", "line")
 _TRIMMED_LINE_TEXT = re.compile(r"\S(?:.*\S)?")
 _LITERAL_JOINER = re.compile(r" if [^\n]{1,100}? else | : |\s*(?:[+.\\]\s*)?")
 _ITEM_SEPARATOR = re.compile(rf"\s*,\s*(?:{_DICT_KEY_AND_COLON})?")
@@ -120,6 +126,8 @@ class _SuspiciousName:
         text, end, file = self._text, self._end, self._scanner.file_kind
         if text.endswith("${", 0, self._start):
             return [match.span(1)] if (match := _ENV_VAR_DEFAULT.match(text, end)) else []
+        if text.endswith("env(", 0, self._start) and text.startswith(")", end):
+            end += 1  # Symfony's parameter `env(NAME)` is the default of that variable.
         if text.endswith(_BINDING_PREFIXES, 0, self._start) and _BOUND_VARIABLE.match(text, end):
             return []
         is_compared = text.endswith(("quals(", "==", "== ", "!=", "!= "), 0, self._start)
@@ -220,7 +228,7 @@ class _SuspiciousName:
             self._cap_suspicion_at_medium()  # Most lists and objects here are validation rules.
         is_open, position = wrapper[0].strip() == "(", wrapper.end()
         while literal := _STRING_LITERAL.match(text, position):
-            start, end = next(literal.span(name) for name in ("block", "escaped", "line") if literal[name] is not None)
+            start, end = next(literal.span(name) for name in _LITERAL_BODIES if literal[name] is not None)
             spans += [line.span() for line in _TRIMMED_LINE_TEXT.finditer(text, start, end)]
             joined = joiner.match(text, literal.end())
             if not joined or not (is_open or joined[0].strip()):

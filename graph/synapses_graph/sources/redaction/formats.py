@@ -56,6 +56,9 @@ _LOGIN_COMMANDS = {
     "sshpass ": re.compile(rf"sshpass -p ?{_PASSWORD_ARG}"),
     "IDENTIFIED ": re.compile(r"""IDENTIFIED (?:WITH \w+ )?BY ["']([^"'\n]{1,200})"""),
 }
+_PHP_ARGUMENT = r"""\s*+(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'|[$\w>-]{1,60}+)\s*+,"""
+_PHP_DATABASE_LOGIN = re.compile(rf"""\w++\((?:{_PHP_ARGUMENT}){{2}}\s*+["']([^"'\n]{{1,200}})["']""")
+_LARAVEL_KEY = re.compile(r"""(?<=["'])base64:(?:[\w+/]{43}=|[\w+/]{22}==)(?=["'])""")
 _GO_DSN_PASSWORD = re.compile(r"""[\s"'`=][\w.-]+:([^\s"'`]+)$""")
 
 _PEM_KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
@@ -85,6 +88,7 @@ def find_secrets_by_format(scan: SecretScanner) -> Iterator[Span]:
         if (header := _AUTH_HEADER_VALUE.match(text, start)) and is_secret_value(header[1], SecretSuspicion.MEDIUM, ()):
             yield header.span(1)
     yield from (login.span(1) for login in _match_login_passwords(scan) if login and _is_password(scan, login[1]))
+    yield from (key.span() for at in scan.find_substring_offsets("base64:") if (key := _LARAVEL_KEY.match(text, at)))
     yield from private_keys(text)
 
 
@@ -96,6 +100,8 @@ def _is_password(scan: SecretScanner, value: str) -> bool:
 def _match_login_passwords(scan: SecretScanner) -> Iterator[re.Match[str] | None]:
     for word, pattern in _LOGIN_COMMANDS.items() if scan.file_kind.has_commands else ():
         yield from (pattern.match(scan.text, start) for start in scan.find_substring_offsets(word))
+    for word in ("PDO(", "mysqli(", "mysqli_connect(", "mysql_connect(") if scan.file_kind.is_php else ():
+        yield from (_PHP_DATABASE_LOGIN.match(scan.text, start) for start in scan.find_substring_offsets(word))
     for end in scan.find_substring_offsets("@tcp(") if scan.file_kind.has_go_dsns else ():
         yield _GO_DSN_PASSWORD.search(scan.text, max(end - 200, 0), end)
 

@@ -28,7 +28,7 @@ _INTERPOLATION = re.compile(
 _SECRET_REFERENCE = re.compile(
     r"\$(?:[A-Z_][A-Z0-9_]*|\d|\(.*|env:\w+)|[$@:][a-z_]+(?:[A-Z][a-z]+)*(?:(?:\.|->)\w+)*|[%@_]+\w+[%@_]+"
     r"|%env\(.*|[a-z_][\w.]*\(.*\)[,;]?|<.*>|\[.*\]|\{.*\}|ENC[(\[].*|(?:vault|arn|env|file|classpath|op|ssm):.*"
-    r"|projects/[\w-]+/secrets/.*|X(?:-[A-Z][A-Za-z]*)+"
+    r"|projects/[\w-]+/secrets/.*|X(?:-[A-Z][A-Za-z]*)+|%[a-z_]\w*(?:\.[\w-]+)+%"
 )
 _PASSWORD_HASH = re.compile(
     r"\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$"
