@@ -17,6 +17,7 @@ HARMLESS = {
     "errors.py": "an error ends the update, and is not stored",
     "index/difference.py": "every query compares the stored digests and reasons with new ones",
     "index/folder.py": "it decides where the index is, and not what it holds",
+    "index/notebook_symbols.py": "it only cites the symbols that a query has read",
     "setting.py": "it only describes a setting, and the index stores the value of `wrappers` itself",
     "sources/git.py": "it only finds a sibling worktree, whose index has a fingerprint of its own",
     "sources/snapshot.py": "every query compares the stored stamps and reasons with a new listing",

@@ -65,6 +65,8 @@ secret: '%env(APP_SECRET)%'
 $apiKey: '%app.api_key%'
 #- config/services.xml
 <parameter key="env(DB_PASSWORD)" type="string">«letmein»</parameter>
+#- login.sh
+query :password="«k3Jd82hFq0»"
 #- Login.vue
 <Strength :password="typedWord" v-model:password="form.word" password="«letmein»" />
 #- views.py

@@ -128,7 +128,7 @@ class _SuspiciousName:
             return [match.span(1)] if (match := _ENV_VAR_DEFAULT.match(text, end)) else []
         if text.endswith("env(", 0, self._start) and text.startswith(")", end):
             end += 1  # Symfony's parameter `env(NAME)` is the default of that variable.
-        if text.endswith(_BINDING_PREFIXES, 0, self._start) and _BOUND_VARIABLE.match(text, end):
+        if text.endswith(_BINDING_PREFIXES, 0, self._start) and _BOUND_VARIABLE.match(text, end) and file.is_markup:
             return []
         is_compared = text.endswith(("quals(", "==", "== ", "!=", "!= "), 0, self._start)
         if is_compared and (match := _COMPARED_LITERAL.search(text, max(self._start - 100, 0), self._start)):

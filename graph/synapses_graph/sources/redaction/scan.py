@@ -30,6 +30,7 @@ class FileFormatTraits:
         is_plain = bool(_UNQUOTED_CONFIG_FILE_NAME.search(name))
         self.is_shell = bool(_SHELL_FILE.search(name))
         self.is_xml = bool(_XML_FILE.search(name))
+        self.is_markup = name.endswith((".vue", ".html", ".blade.php", ".twig"))
         self.is_php = name.endswith(".php")
         self.is_prose = bool(_PROSE_FILE.search(name))
         self.is_settings = is_plain or self.is_shell or self.is_xml or bool(_JSON_OR_TOML_FILE.search(name))
