@@ -79,6 +79,37 @@ class CartTotal extends \Livewire\Component { function render() { return view('t
     ]
 
 
+def test_a_variable_has_the_type_that_was_last_assigned_to_it(wire):
+    app = wire(r"""
+#- Shop.php
+<?php
+class Book { function name() {} function author(): Author {} }
+class Author { function name() {} /** @return Book[] */ function books() {} }
+function show(Book $a, Book $b, Book $c, Author $d, Book $e) { return view('page', compact('a', 'b', 'c', 'd', 'e')); }
+#- resources/views/part.blade.php
+{{ $e->name() }}
+#- resources/views/page.blade.php
+@php $a = $a->author(); # It's another.
+echo $a->name(); @endphp
+@php [$b, $other] = pair(); foreach (things() as $c) { echo $c->name(); } @endphp {{ $b->name() }}
+<?php foreach ($a->books() as $d): ?>
+{{ $d->name() }}
+<?php endforeach ?> {{ each(fn ($e = null) => $e->name()) }}
+@if (ready() && ($f = $e->author()))
+{{ $f->name() }} @include('part', array('e' => $f)) @endif
+""")
+    uses = [use for use in app.uses() if use.startswith("resources") and "possible" not in use]
+    assert [f"{use.partition(' ')[0].rpartition('/')[2]} {use.rpartition('::')[2]}" for use in uses] == [
+        "page.blade.php:1 Book.author",
+        "page.blade.php:2 Author.name",
+        "page.blade.php:4 Author.books",
+        "page.blade.php:5 Book.name",
+        "page.blade.php:7 Book.author",
+        "page.blade.php:8 Author.name",
+        "part.blade.php:1 Author.name",
+    ]
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_half_typed_template_keeps_its_lines(newline):
     page = PAGE.replace("\n", newline)

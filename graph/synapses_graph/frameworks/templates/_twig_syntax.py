@@ -16,6 +16,7 @@ _PART = re.compile(
     r"|(?P<component><twig:)"
 )
 _IN_CODE = re.compile(rf"{_STRING}|#[^\n]*+(?=\n)|\}}(?=\}})|\?\.(?=[^\W\d])|\.{{2,3}}")
+_IN_ATTRIBUTE = re.compile(r"\{\{((?:(?!\{\{).)*?)\}\}|[^\n]", re.DOTALL)
 _TYPE_HINT = re.compile(r"@var\s++(?:\$?(?P<first>[a-z_]\w*+)\s++)?(?P<type>[\w\\]++(?:\[\])?)\S*+(?: ++\$?(\w++))?")
 
 
@@ -59,7 +60,7 @@ def _component_call(name: str, attributes: str) -> str:
         value = value[1:-1] if value[0] in "\"'" else value
         if key.startswith(":"):
             return f"'{key[1:]}': {_plain_code(value)},"
-        parts = re.sub(r"\{\{(.*?)\}\}|[^\n]", lambda part: f" {part[1]} " if part[1] else "", value, flags=re.DOTALL)
+        parts = _IN_ATTRIBUTE.sub(lambda part: f" {part[1]} " if part[1] else "", value)
         return f"'{key}': {_plain_code(parts)},"
 
     entries = COMMON.attribute.sub(entry, attributes).removesuffix("/")

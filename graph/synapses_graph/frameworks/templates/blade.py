@@ -7,7 +7,7 @@ from synapses_graph.frameworks.templates import _blade_names as names
 from synapses_graph.frameworks.templates import html
 from synapses_graph.frameworks.templates._blade_variables import Variables, tokens_of
 from synapses_graph.frameworks.templates._markup import Lines, blanked, enclosed, hole_for, split_tokens
-from synapses_graph.languages.php.blade import BOUND, CODE, METHOD_OVERRIDE, TAG, Fragment, fragments
+from synapses_graph.languages.php.blade import BOUND, METHOD_OVERRIDE, TAG, Fragment, fragments
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import ELEMENT, ContextRow, MemberPathRow, RenderRow, Row, UsesRow, Variable
 
@@ -71,8 +71,6 @@ def _code_rows(text: str) -> _Found:
             variables.enter_loop(code)
         elif kind in ("endforeach", "endforelse"):
             variables.leave_loop()
-        elif kind in (CODE, "php", "if"):
-            variables.assign(code)
         elif kind in _VIEW_POSITION:
             yield from ((start, row) for row in _included(fragment, variables))
         elif kind == "livewire":

@@ -29,7 +29,7 @@ _FORM = re.compile(r"<form\b(?:\{\{(?:(?!\{\{|\}\}).)*+\}\}|[-=]>|[^<>])*+", re.
 _WHOLE_ACTION = re.compile(r"""\baction=["']\s*+(?:\{\{|\{!!)""")
 _FORM_METHOD = re.compile(r"""\smethod=["']?(\w*)""")
 METHOD_OVERRIDE: Final = re.compile(
-    r"""(?:@method|\bmethod_field)[ \t]*+\(["'](\w+)["']\)|name=["']_method["'][^<>\n]*?value=["'](\w+)"""
+    r"""(?:@method|\bmethod_field)[ \t]*+\(["'](\w+)["']\)|name=["']_method["'][^<>\n]{0,200}?value=["'](\w+)"""
 )
 
 
