@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from synapses import Project
+from synapses_graph.errors import SynapsesError
 from synapses_graph.index import database, folder
 from synapses_graph.index.build import update, workers
 from synapses_graph.index.index import Index
@@ -343,6 +344,14 @@ def test_file_that_kills_its_worker_is_skipped_alone(shop, monkeypatch):
     use_workers(monkeypatch, dying)
     assert shop.index().data["skipped"] == [{"path": "shop/poison.py", "reason": "it crashed the parser"}]
     assert shop.dump() == expected
+
+
+@pytest.mark.parametrize("module", ["python.flask", "settings.laravel"])
+def test_framework_that_cannot_be_loaded_stops_the_build(shop, monkeypatch, capfd, module):
+    use_workers(monkeypatch, f"sys.modules['synapses_graph.frameworks.{module}'] = None")
+    with pytest.raises(SynapsesError, match=f"{module} could not be loaded"):
+        shop.index()
+    assert capfd.readouterr().err == ""
 
 
 def test_links_of_dead_workers_are_made_anyway(shop, monkeypatch):

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 
+from synapses_graph.errors import SynapsesError
 from synapses_graph.resolve.dependency_types import DependencyTypes
 from synapses_graph.wiring.models import Framework, ModelSet
 from synapses_graph.wiring.wrappers import wrapper_rules
@@ -24,9 +25,16 @@ def models_for(family: str, wrappers: str = "") -> ModelSet:
     """`wrappers` is the project's setting of that name, as JSON."""
     family = _FOLDER_BY_FAMILY.get(family, family)
     names = sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / family)]))
-    modules = [import_module(f"{__name__}.{family}.{name}") for name in names if not name.startswith("_")]
-    frameworks: list[Framework] = [module.FRAMEWORK for module in modules]
+    frameworks = [_load(f"{__name__}.{family}.{name}") for name in names if not name.startswith("_")]
     return ModelSet(frameworks, wrapper_rules(wrappers), has_bare_types=family in _FAMILIES_WITH_BARE_TYPES)
+
+
+def _load(module: str) -> Framework:
+    try:
+        framework: Framework = import_module(module).FRAMEWORK
+    except Exception as error:  # Every file of the language would be skipped, and the index would remember that.
+        raise SynapsesError(f"{module} could not be loaded ({error!r}): reinstall Synapses") from error
+    return framework
 
 
 @cache

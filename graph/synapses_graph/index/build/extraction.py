@@ -3,6 +3,7 @@
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from synapses_graph.errors import SynapsesError
 from synapses_graph.frameworks import SETTINGS_FOLDER, TEXT_FOLDERS, models_for
 from synapses_graph.frameworks.sql.statements import sql_rows
 from synapses_graph.languages import language_of_outline
@@ -23,6 +24,8 @@ def extract_with_wiring(language: Language, path: str, text: str, wrappers: str)
         return facts
     try:
         rows = _scanned_rows(language, path, text, facts)
+    except SynapsesError:
+        raise
     except Exception as error:  # One odd file must not cost the user the whole index.
         rows, facts.problem = [], f"its templates, settings and SQL could not be read ({type(error).__name__})"
     facts.lookup_entries += [(row.key, row.value) for row in rows if type(row) is LookupRow]

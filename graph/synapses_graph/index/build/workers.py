@@ -32,6 +32,7 @@ R = TypeVar("R")
 _MAX_WORKERS = 8
 _LENGTH_PREFIX_BYTES = 8
 _FILE_STARTED_MESSAGE = b"next"
+_ERROR_PREFIX = b"error: "
 # This is the last resort for input on which a grammar's error recovery or a regular expression never finishes.
 _MAX_PARSE_CPU_SECONDS = 20.0
 # -P keeps the user's folder, and any `random.py` in it, off the worker's import path.
@@ -82,6 +83,8 @@ class _Worker:
         if reply is None:
             self.stop_process()
             self.timed_out = sys.platform != "win32" and process.returncode == -signal.SIGPROF
+        elif reply.startswith(_ERROR_PREFIX):
+            raise SynapsesError(reply.removeprefix(_ERROR_PREFIX).decode())
         return reply
 
     def cancel(self) -> None:
@@ -196,6 +199,13 @@ def _set_cpu_time_limit(seconds: float) -> None:
 
 
 def _serve_worker_requests(output: IO[bytes]) -> None:
+    try:
+        _answer_requests(output)
+    except SynapsesError as error:
+        _send_message(output, _ERROR_PREFIX + str(error).encode())
+
+
+def _answer_requests(output: IO[bytes]) -> None:
     parent, linker, decoder = os.getppid(), None, msgpack.Decoder(_ParseRequest | _LinkRequest | InMemoryOutlines)
     _send_message(output, b"ready")
     while (message := _receive_message(sys.stdin.buffer)) is not None:
