@@ -41,6 +41,12 @@ _IN_LIST_SQL = "IN (SELECT value FROM json_each(?))"
 # The only `possible` edges that are stored are calls that could mean any of several overloads.
 _PROVEN_SQL = f"confidence < {Confidence.POSSIBLE.value}"
 _PROVEN_NON_CONTAINS_SQL = f"kind != {EdgeKind.CONTAINS.value} AND {_PROVEN_SQL}"
+# A Blade template's call is unresolved in its own file, until the join finds the type of the variable.
+_STILL_UNRESOLVED_SQL = f"""NOT EXISTS (
+    SELECT 1 FROM edges CROSS JOIN symbols AS callee ON callee.key = target
+    WHERE files.language = 'blade' AND edges.source = unresolved.source AND edges.kind = {EdgeKind.CALLS.value}
+        AND edges.line = unresolved.line AND origin = {EdgeOrigin.JOIN} AND callee.name = unresolved.name
+)"""
 JOINED_KINDS_SQL = ", ".join(sorted(f"'{kind}'" for kind in JOINED_KINDS))
 _KINDS_BY_NUMBER = {kind.value: kind for kind in EdgeKind}
 _CONFIDENCE_BY_NUMBER = tuple(Confidence)
@@ -308,7 +314,7 @@ class Graph:
         query = f"""
             SELECT source, line, is_test FROM unresolved
             CROSS JOIN symbols ON key = source CROSS JOIN files ON files.id = source >> {ORDINAL_BITS}
-            WHERE unresolved.name = ? AND family = (SELECT family FROM files WHERE id = ?)
+            WHERE unresolved.name = ? AND family = (SELECT family FROM files WHERE id = ?) AND {_STILL_UNRESOLVED_SQL}
         """
         return self.ambiguous_calls_to(target) + [
             Edge(source, EdgeKind.CALLS, target.key, line, Confidence.POSSIBLE)
@@ -324,14 +330,17 @@ class Graph:
 
     def unresolved_calls(self, first_key: int, last_key: int) -> list[tuple[int, str, int]]:
         """Return the source key, name and line of each unresolved call in a range of symbols."""
-        query = "SELECT source, name, line FROM unresolved WHERE source BETWEEN ? AND ?"
+        query = f"""
+            SELECT source, name, line FROM unresolved CROSS JOIN files ON id = source >> {ORDINAL_BITS}
+            WHERE source BETWEEN ? AND ? AND {_STILL_UNRESOLVED_SQL}
+        """
         return self._fetch_all(query, first_key, last_key)
 
     def unresolved_calls_named(self, name: str, family: str) -> list[tuple[int, int]]:
         """Return the source key and line of each unresolved call of a name, in one family of languages."""
         query = f"""
             SELECT source, line FROM unresolved CROSS JOIN files ON id = source >> {ORDINAL_BITS}
-            WHERE name = ? AND family = ?
+            WHERE name = ? AND family = ? AND {_STILL_UNRESOLVED_SQL}
         """
         return self._fetch_all(query, name, family)
 

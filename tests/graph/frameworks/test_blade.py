@@ -108,6 +108,8 @@ echo $a->name(); @endphp
         "page.blade.php:8 Author.name",
         "part.blade.php:1 Author.name",
     ]
+    possible = app.project.impact(symbols=["Author.name"]).data["possible_callers"]
+    assert [line["line"] for item in possible for line in item["lines"]] == [3, 6]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
