@@ -132,3 +132,36 @@ class ShopBundle extends Bundle {}
         "templates/page.twig -> mails/base.twig",
         "templates/page.twig -> templates/bundles/ShopBundle/cart.twig (likely)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("members", "broken"),
+    [
+        ("private $draft; function isDraft() {}", ["Post.php"]),
+        ("public $draft;", ["Post.php"]),
+        ("private $draft; function setDraft($draft) {}", ["Post.php", "PostType.php", "templates/post.html.twig"]),
+    ],
+)
+def test_a_removed_getter_breaks_a_template_only_if_nothing_takes_its_place(project, members, broken):
+    project.load(r"""
+#- Post.php
+<?php
+class Post {
+    private $draft; function getDraft() {}
+}
+class Pages extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractController {
+    function show(Post $post) { $post->getDraft(); return $this->render('post.html.twig', ['post' => $post]); }
+}
+#- PostType.php
+<?php
+use Symfony\Component\Form\{AbstractType, FormBuilderInterface};
+class PostType extends AbstractType {
+    function buildForm(FormBuilderInterface $builder) { $builder->add('draft'); }
+    function configureOptions($resolver) { $resolver->setDefaults(['data_class' => Post::class]); }
+}
+#- templates/post.html.twig
+{{ post.draft }}
+""").commit()
+    text = (project.root / "Post.php").read_text()
+    project.write("Post.php", text.replace("private $draft; function getDraft() {}", members))
+    assert sorted({item["path"] for item in project.impact().data["broken"]}) == broken

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from synapses_graph.context.impact.accessors import is_accessor_replaced, property_names
 from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, SymbolUse, needs_argument_check
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, SymbolDiff
 from synapses_graph.context.impact.imports import import_statement_lines
@@ -127,7 +128,7 @@ class _BreakageFinder:
         file_ids |= {file.file_id for path in self._diff.files if (file := graph.file(path))}
         names = {module_stem(cause.path).rpartition("/")[2] for cause in causes if cause.id == cause.path}
         for old in filter(None, (cause.old for cause in causes)):
-            names.update(old.qualified_name.split(".")[-2 if old.is_constructor else -1 :])
+            names.update(old.qualified_name.split(".")[-2 if old.is_constructor else -1 :], property_names(old.name))
         # A name with no word in it, such as an operator, could be anywhere.
         words = {next(iter(_WORD.findall(name)), "default") for name in names}
         for file_id in sorted(file_ids):
@@ -151,15 +152,18 @@ class _BreakageFinder:
         before = {(line, edge.target_path, edge.target.qualified_name) for line, edge in unedited}
         gained = {(line, to.name): to for line, to in current if (line, to.path, to.qualified_name) not in before}
         remaining = {(line, target.qualified_name) for line, target in current}
-        users = graph.symbols_at(file.file_id, [line for line, _ in unedited])
+        innermost = graph.symbols_at(file.file_id, [line for line, _ in unedited])
+        users = [file if s.kind is SymbolKind.SECTION and file.path.endswith(".html") else s for s in innermost]
         for (line, edge), user in zip(unedited, users, strict=True):
             # One of several alternative files is gone, and the use still has another.
             is_alternative = edge.confidence is Confidence.LIKELY and (line, edge.target.qualified_name) in remaining
             if edge.kind.properties.section is None or (is_alternative and not graph.file(edge.target_path)):
                 continue
             if cause := self._causes_by_place.get((edge.target_path, edge.target_ordinal)):
-                site = SymbolUse(user, line, edge.confidence)
-                self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
+                text, used = graph.lines(file.file_id)[line - 1], (to for at, to in current if at == line)
+                if cause.symbol or not is_accessor_replaced(edge.target.name, edge.target_path, text, used):
+                    site = SymbolUse(user, line, edge.confidence)
+                    self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
             members = self._ungenerated_by_field.get((edge.target_path, edge.target_ordinal))
             if members and (cause is None or cause.symbol is not None):
                 for member in members:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synapses_graph.context.impact.accessors import is_named_after
+from synapses_graph.context.impact.accessors import is_accessor_replaced, is_named_after
 from synapses_graph.context.impact.breakages import Breakage
 from synapses_graph.context.impact.diff import SymbolDiff
 from synapses_graph.context.neighbours import edge_verb
@@ -31,9 +31,11 @@ def broken_template_reads(
             continue
         change = diff.files.get(path)
         line = map_unchanged_lines(change.old_text, graph.text(file.file_id)).get(old_line) if change else old_line
-        now = (edge for edge in graph.edges_from(*file_key_range(file.file_id)) if edge.line == line)
+        now = [graph.symbol(e.target) for e in graph.edges_from(*file_key_range(file.file_id)) if e.line == line]
+        if not line or is_accessor_replaced(member.name, target_path, graph.lines(file.file_id)[line - 1], now):
+            continue
         # The member may have moved to a base, and a template reads a renamed field through its getter.
-        if line and not any(is_named_after(graph.symbol(edge.target).name, member.name) for edge in now):
+        if not any(is_named_after(symbol.name, member.name) for symbol in now):
             confidence = Confidence(surety)
             why = f"{edge_verb(EdgeKind(kind), confidence)} the removed {member.qualified_name}"
             breakages.setdefault((file.key, why), Breakage(file, cause, why, confidence, set())).lines.add(line)
