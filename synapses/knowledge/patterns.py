@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
+from pathlib import PurePosixPath
 from unicodedata import normalize
 
 from synapses_graph.index.dependencies import has_name_prefix, split_name
 from synapses_graph.index.graph import Graph
-from synapses_graph.languages import is_code
+from synapses_graph.languages import is_code, language_of
 from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.lookup import is_under, matches_dotted_name, module_name
 from synapses_graph.sources.selection import PathPredicate, pattern_matcher
@@ -19,6 +20,8 @@ _WILDCARD = re.compile(r"[*?\[]")
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)+")
 _DOTTED_WITH_WILDCARD = re.compile(r"[^\W\d]\w*(?:\.[\w*]+)+")
 _SYMBOL_PATTERN = re.compile(r"(?:.*::)?(?:[\w.]*\.)?([^\W\d]\w*)(?:[(#].*)?")
+_PHP_NAME = re.compile(r"\\?(\w+(?:\\\w+)+)(?:\\\**)?")
+_PHP_NAMESPACE = re.compile(r"(?m)^(?:<\?php\b.*?)?[ \t]*namespace\s+([\w\\]+)")
 _SOURCE_ROOT = re.compile(r"(?:.*/)?(?:src|lib|java|kotlin|scala)/")
 
 
@@ -43,14 +46,28 @@ class CodePattern:
         self._graph = graph
         self._matches_path = path_matcher(text)
         self._dotted_module = f".{text}." if _DOTTED_NAME.fullmatch(text) else ""
+        self._php_name = f"{name[1]}\\" if (name := _PHP_NAME.fullmatch(text)) else ""
+        self._php_names_by_path: dict[str, str] = {}
 
     def has_file(self, path: str) -> bool:
         """A path that ends in `/` stands for a package, which matches if any file in it would."""
         if self._matches_path(f"{path}\0" if path.endswith("/") else path):
             return True
+        if self._php_name:
+            return self._php_name_of(path).startswith(self._php_name)
         if self._dotted_module:
             return self._dotted_module in f".{_dotted_module_name(path)}." and (path.endswith("/") or is_code(path))
         return self._module_regex is not None and self._matched_module_path(path) is not None
+
+    def _php_name_of(self, path: str) -> str:
+        """Return the full name of a file's class. Its path does not tell, as `App` may be `src/`."""
+        if path not in self._php_names_by_path:
+            language = language_of(path)
+            is_own = language is not None and language.name == "php" and not language.vendored_package(path)
+            file = self._graph.file(path) if is_own else None
+            namespace = _PHP_NAMESPACE.search(self._graph.text(file.file_id)) if file else None
+            self._php_names_by_path[path] = f"{namespace[1]}\\{PurePosixPath(path).stem}\\" if namespace else ""
+        return self._php_names_by_path[path]
 
     @cached_property
     def _module_regex(self) -> re.Pattern[str] | None:

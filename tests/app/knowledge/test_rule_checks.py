@@ -442,6 +442,22 @@ namespace App.Db; class D {}
     assert chains(project, {"from": "web", "to": "db"}) == ["web/A.java:1 db/", "web/C.cs:1 db/"]
 
 
+def test_php_namespace_or_class_names_its_files(project):
+    project.load(r"""
+#- src/Web/Page.php
+<?php
+namespace App\Web;
+class Page { function show(\App\Db\Table $table) {} }
+#- src/Db/Table.php
+<?php namespace App\Db; class Table {}
+#- src/Dbal/Other.php
+<?php namespace App\Dbal; class Other extends \App\Web\Page {}
+""")
+    for target in (r"App\Db", r"\App\Db\*", r"App\Db\Table"):
+        assert chains(project, {"from": r"App\Web", "to": target}) == ["src/Web/Page.php:3 src/Db/Table.php::Table"]
+    assert chains(project, {"layers": [r"App\Web", r"App\Db"]}) == []
+
+
 PACKAGES = """
 #- src/proj/__init__.py
 #- src/proj/billing/__init__.py
