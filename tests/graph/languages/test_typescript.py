@@ -436,6 +436,23 @@ expect(await shop.find()).toEqual(expect.objectContaining({ name: '' }));
 """)
 
 
+def test_a_member_that_is_omitted_and_added_again_is_the_new_one(check):
+    check("""
+#- a.ts
+interface Book { id: number; title: string }
+type Draft = Omit<Book, 'id'> & { id: null };
+type Saved<T> = Omit<T, 'id'> & { at: Date };
+function show(draft: Draft, saved: Saved<Book>) {
+  draft.id;
+  //    ^ references Draft.id
+  draft.title;
+  //    ^ references Book.title
+  saved.title;
+  //    ^ references Book.title
+}
+""")
+
+
 def test_a_tag_narrows_a_union_of_any_size(check):
     check("""
 #- a.ts

@@ -4,6 +4,7 @@ A type with `type: "saved"` has a hidden member `type=saved`, which is an instan
 says that it has some such tag.
 """
 
+import re
 from functools import partial
 
 from tree_sitter import Node
@@ -64,12 +65,19 @@ class TypeScriptNarrowing(TypeScriptDefinitions):
         parts = _flatten(node, "intersection_type")
         rows = list(map(self.lower, parts))
         tagged = next((part for part in parts if part.id in self.drafts_by_node and self._tags_of(part)), None)
+        if tagged is None and len(parts) == 2 and parts[1].id in self.drafts_by_node and self._is_omission(parts[0]):
+            tagged = parts[1]  # In `Omit<A, "id"> & { id: null }`, its members hide those of `A`.
         if tagged is None:
             return self.table.either(rows)
         bases = [row for part, row in zip(parts, rows, strict=True) if part.type in _NAMED_TYPES]
         bases = [row for row in bases if self.table.rows[row][0] != Op.TYPE_PARAMETER]
         self.drafts_by_node[tagged.id].bases += [self.lazy_value(partial(int, row)) for row in bases]
         return self.table.either(row for row in rows if row not in bases)
+
+    def _is_omission(self, node: Node) -> bool:
+        """A type parameter cannot be inherited from."""
+        words = re.findall(r"\w+", text_of(node))
+        return words[:1] == ["Omit"] and self._type_parameter_names.isdisjoint(words)
 
     def lower_union_type(self, node: Node) -> int:
         """A union with too many alternatives is a class that inherits from all, so that any can be narrowed to."""
