@@ -111,6 +111,27 @@ class Card { public \App\Post $post; function getSize() {} }
     ]
 
 
+def test_an_embed_or_a_set_hides_the_variable_that_was_rendered(wire):
+    app = wire(r"""
+#- Pages.php
+<?php
+class Book { function getName() {} }
+class Author { function getName() {} }
+class Pages extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractController {
+    function show(Book $a, Author $b) { return $this->render('page.twig', ['a' => $a, 'b' => $b]); }
+}
+#- templates/page.twig
+{% embed 'card.twig' with {a: b} only %}{% block body %}{{ a.name }}{% endblock %}{% endembed %}
+{{ a.name }}
+{% set a, c = other(), 1 %}{% set b %}text{% endset %}{{ a.name }}{{ b.name }}
+""")
+    uses = [use for use in app.uses() if use.startswith("templates")]
+    assert [f"{use.partition(' ')[0]} {use.rpartition('::')[2]}" for use in uses] == [
+        "templates/page.twig:1 Author.getName",
+        "templates/page.twig:2 Book.getName",
+    ]
+
+
 def test_namespaces_lead_to_folders_and_bundles(wire):
     app = wire(r"""
 #- config/packages/twig.yaml

@@ -130,6 +130,8 @@ class JinjaVariables:
         if tag == "macro":
             parameters = filter(None, split_tokens(tokens[2:], ","))
             return [(name, (f"{name}|{position}",)) for position, (name, *_) in enumerate(parameters)]
+        if tag == "set" and tokens[1:2] != ["="]:  # It sets several variables, or captures its block's text.
+            return [("".join(name), NOTHING) for name in split_tokens(split_tokens(tokens, "=", "|")[0], ",")]
         if tag == "set" or (tag in _BLOCKS_WITH_LOCALS and "=" in tokens):
             assigned = [tokens] if tag == "set" else _split_arguments(tokens)
             return [(part[0], self._value(part[2:])) for part in assigned if part[1:2] == ["="]]

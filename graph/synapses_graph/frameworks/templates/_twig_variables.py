@@ -77,6 +77,12 @@ class TwigVariables(JinjaVariables):
         variables |= {name: Variable(name, (), self._value(value)) for name, value in hash_entries(given)}
         return ContextRow(tuple(variables.values()), row, inherits=inherits)
 
+    def _bind(self, tag: str, tokens: list[str]) -> None:
+        """The blocks inside `embed` see what it passes, as those inside `with` do."""
+        if tag == "embed":
+            tag, tokens = "with", next(iter(split_tokens(tokens, "with")[1:]), [])
+        super()._bind("endwith" if tag == "endembed" else tag, tokens)
+
     def _bindings(self, tag: str, tokens: list[str]) -> list[tuple[str, MemberPath]]:
         if tag == "for" and "in" in tokens[1:]:
             *keys, item = split_tokens(tokens[: tokens.index("in")], ",")
