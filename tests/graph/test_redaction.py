@@ -160,6 +160,14 @@ variable "api_key" {{}}
 variable "region" {{ default = "north" }}
 #- stripe.rb
 Stripe.api_key = ENV.fetch("STRIPE") {{ "«letmein»" }}
+api_key = ENV["API_KEY"].presence || "«letmein»"
+config.pepper = "«8f3a1c9d7e5b4a20»"
+set :db_password, "«letmein»"
+validates :password, "presence"
+API_KEY = %q(«letmein»)
+CLIENT_SECRET = <<~TEXT
+  «letmein»
+TEXT
 #- web.config
 <password><![CDATA[«let<me>in»]]></password>
 <add key="SmtpPassword" value="«letmein»" />

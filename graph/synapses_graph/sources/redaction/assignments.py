@@ -16,7 +16,7 @@ _TYPED_ASSIGNMENT = re.compile(
     r"[ \t]*(=)[ \t]*"
 )
 _FALLBACK_OPERATOR = re.compile(
-    rf"(?:{_QUOTE})?[\])]?\s*(\|\|=?|\?\?=?|\?:|or(?= )|\.unwrap_or(?:_else)?\((?:\|_\|)?|\{{(?= ))\s*"
+    rf"(?:{_QUOTE})?[\])]?(?:\.presence)?\s*(\|\|=?|\?\?=?|\?:|or(?= )|\.unwrap_or(?:_else)?\((?:\|_\|)?|\{{(?= ))\s*"
 )
 _NEXT_ARGUMENT = re.compile(rf"{_QUOTE}\s*(,)\s*(?:default\w*\s*[=:]\s*)?")
 _FOLLOWING_VALUE_KEY = re.compile(r"""["']?[,\s]\s*["']?[vV]alue["']?[ \t]*([:=])[ \t]*""")
@@ -38,6 +38,7 @@ _KEY_VALUE_CALL = re.compile(
     r"(?i)(?:env\w*|default|config|header|property|option|setting|setParameter"
     rf"|\b(?:get(?:or\w+|string)?|fetch|set|put|add|define|str))\(\s*{_QUOTE}$"
 )
+_SYMBOL_SETTERS = ("set :", "set(:", "fetch(:")  # Capistrano and Sinatra have `set :password, "x"`.
 _PLAIN_GET_CALL = re.compile(rf"\bget\({_QUOTE}$")
 _ASSIGNMENT_LINE_PREFIX = re.compile(r"(?i)[\s#;>$-]*(?:(?:export|set|env|arg|define|readonly|local)\s+|'?env\()?")
 _DEFINE_PREFIX = re.compile(r"\s*(?:#\s*define|ENV)\s+|\s*|.*\b(?:USER|ROLE|LOGIN)\b.*")
@@ -63,11 +64,12 @@ _CODE_BEFORE_LITERAL = re.compile(
 _STRING_LITERAL = re.compile(
     r"(?:[bBrRuUfL@]{1,2}|u8|r#+)?"
     r"""(?:(?P<triple>\"\"\"|\'\'\')(?P<block>(?s:.{0,20000}?))(?P=triple)"""
-    r"""|<<<["']?(?P<tag>\w++)["']?(?P<heredoc>(?s:.{0,20000}?))\n[ \t]*+(?P=tag)\b"""
+    r"""|<<[<~-]["']?(?P<tag>\w++)["']?(?P<heredoc>(?s:.{0,20000}?))\n[ \t]*+(?P=tag)\b"""
+    r"|%[qQ][({\[](?P<percent>[^)}\]\n]{0,5000})[)}\]]"
     r"""|\\"(?P<escaped>[^"\\\n]{0,5000})\\\""""
     r"""|(?P<quote>["'`])(?P<line>(?:\\.|(?!(?P=quote))[^\\\n]){0,20000})(?P=quote))"""
 )
-_LITERAL_BODIES = ("block", "heredoc", "escaped", "line")
+_LITERAL_BODIES = ("block", "heredoc", "percent", "escaped", "line")
 _TRIMMED_LINE_TEXT = re.compile(r"\S(?:.*\S)?")
 _LITERAL_JOINER = re.compile(r" if [^\n]{1,100}? else | : |\s*(?:[+.\\]\s*)?")
 _ITEM_SEPARATOR = re.compile(rf"\s*,\s*(?:{_DICT_KEY_AND_COLON})?")
@@ -173,6 +175,8 @@ class _SuspiciousName:
             if _PLAIN_GET_CALL.search(self._line_prefix[-10:]) and not self._name.isupper():
                 self._cap_suspicion_at_medium()  # This may be `get(section, key)`, which has no default.
             return [span for span in self._literals_at(match.end()) if text[span[0]] != "-"]
+        if text.endswith(_SYMBOL_SETTERS, 0, self._start) and text.startswith(", ", end):
+            return self._literals_at(end + 2)
         if match := _CALL_OPENING.match(text, end):
             if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
                 self._suspicion = SecretSuspicion.LOW  # The argument is usually a name, as in `getSecret("name")`.

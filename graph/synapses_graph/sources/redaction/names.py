@@ -6,7 +6,7 @@ from functools import lru_cache
 from synapses_graph.sources.redaction.values import SecretSuspicion, split_words, word_set
 
 # Every suspicious name contains one of these.
-SECRET_NAME_PARTS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt")
+SECRET_NAME_PARTS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth", b"salt", b"pepper")
 
 _MAX_SECRET_NAME_CHARS = 200
 _PASSWORD_WORD = re.compile(
@@ -66,4 +66,5 @@ def _suspicion_of_last_word(last: str, previous: str, is_setting: bool) -> Secre
         return SecretSuspicion.HIGH if previous in _SECRET_TOKEN_QUALIFIERS else SecretSuspicion.MEDIUM
     if last in ("pass", "pwd"):
         return SecretSuspicion.HIGH if is_setting and (previous or last == "pwd") else SecretSuspicion.MEDIUM
-    return SecretSuspicion.MEDIUM if last in ("credential", "auth", "authorization", "salt") else SecretSuspicion.NONE
+    may_be_secret = last in ("credential", "auth", "authorization", "salt", "pepper")
+    return SecretSuspicion.MEDIUM if may_be_secret else SecretSuspicion.NONE
