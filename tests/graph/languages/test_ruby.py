@@ -558,9 +558,10 @@ end
 def test_ruby_4_parses_whole():
     text = (
         "def a(x)\n  x\n    && b\n    || c\n    and d\nend\nprivate def b = puts 'x'\ndef c(*, **, &) = d(*, **, &)\n"
+        "def d(&)\n  tag.div id: 1,\n    & # the block\nend\ndef e(&)\n  each &\nend\ndef f; end\n"
     )
     facts = language_of("a.rb").extract("a.rb", text)
-    assert (facts.problem, [symbol.name for symbol in facts.definitions[1:]]) == (None, ["a", "b", "c"])
+    assert (facts.problem, [symbol.name for symbol in facts.definitions[1:]]) == (None, list("abcdef"))
 
 
 def test_an_instance_method_is_found_as_ruby_writes_it(project):
