@@ -209,3 +209,27 @@ end
         "POST /users/confirmation -> ?",
         "POST /users/login -> app/controllers/logins_controller.rb::LoginsController.create named user_session",
     ]
+
+
+def test_a_diff_that_removes_an_action_lists_the_requests_that_its_route_still_takes(project):
+    path, head = "app/controllers/stories_controller.rb", "class StoriesController < ActionController::Base\n"
+    project.load(f"""
+#- config/routes.rb
+Rails.application.routes.draw {{ resources :stories }}
+#- {path}
+{head}  def show; end
+  def destroy; end
+end
+#- app/views/stories/show.html.erb
+<%= link_to "Read", story_path(1) %>
+#- app/views/stories/edit.html.erb
+<%= button_to "Delete", story_path(1), method: :delete %>
+""")
+    project.commit()
+    project.write(path, f"{head}end\n")
+    assert [(item["id"], item["why"]) for item in project.impact().data["callers"] if "no longer" in item["why"]] == [
+        (
+            "app/views/stories/edit.html.erb",
+            "requests DELETE /stories/:id, which no longer reaches StoriesController.destroy",
+        )
+    ]

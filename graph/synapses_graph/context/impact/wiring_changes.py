@@ -114,6 +114,18 @@ class _Comparison:
                 confidence = min(confidence for _, confidence in before)
                 user = self._graph.symbol(symbol_key(file.file_id, row.owner))
                 yield row.line, Breakage(user, lost[0], f"{edge_verb(kind, confidence)} {lost[1]}", confidence, set())
+            elif type(row) is RequestRow and before and after:
+                yield from ((row.line, sender) for sender in self._lost_handler(file, row, before, after))
+
+    def _lost_handler(self, file: FileRows, row: RequestRow, before: Targets, after: Targets) -> Iterator[Breakage]:
+        """A route such as a resource's outlives its action. A base class from a dependency may still answer it."""
+        old, confidence = self._old_routes[before[0][0]], before[0][1]
+        if old.handler is not None and all(self._new_routes[key].handler is None for key, _ in after):
+            path, _, handler = self._old_linker.locate(old.handler)
+            user = self._graph.symbol(symbol_key(file.file_id, row.owner))
+            why = f"requests {_name_of(old)[1]}, which no longer reaches {handler.qualified_name}"
+            cause = removal_of(path, handler.qualified_name, handler.kind)
+            yield Breakage(user, cause, why, confidence, set(), is_uncertain=True)
 
     def _lost_receivers(self, file: FileRows, row: UsesRow, before: Targets) -> Iterator[Breakage]:
         """An event needs no receiver, so its sender is to be checked and is not broken."""
