@@ -100,7 +100,9 @@ class TermBuilder(Generic[Adapter]):
             return {}
         for op, _, _, operands in rows:
             if op == TermOp.KEYWORD or (op == TermOp.CALL and typed_calls.search(rows[operands[0]][1].encode())):
-                for row in operands[op == TermOp.CALL :]:
+                arguments = operands[op == TermOp.CALL :]
+                items = [item for row in arguments if rows[row][0] == TermOp.LIST for item in rows[row][3]]
+                for row in (*arguments, *items):
                     if row not in types and row in self._place_by_row and rows[row][0] not in _UNTYPED_OPS:
                         node, scope = self._place_by_row[row]
                         types[row] = self._expressions.copy(

@@ -94,6 +94,55 @@ end
     ]
 
 
+def test_a_views_names_mean_what_its_own_action_and_declarations_say(wire):
+    app = wire(f"""{APPLICATION}
+#- db/schema.rb
+create_table("stories") {{ |t| t.string "body" }}
+create_table("comments") {{ |t| t.string "body" }}
+#- config/routes.rb
+Rails.application.routes.draw {{ resources(:stories) {{ resources :comments }} }}
+#- app/helpers/dates_helper.rb
+module DatesHelper
+  def badge; end
+end
+#- app/controllers/stories_controller.rb
+class StoriesController < ApplicationController
+  def show = @item = Story.first
+  def edit = @item = Comment.first
+  def index = @found = ok? ? Story.first(9) : Comment.all
+end
+#- app/views/stories/show.html.erb
+<%= @item.body %>
+<%= form_with model: [@item, @item.remarks.build] %>
+#- app/views/stories/index.html.erb
+<% @found.each do |story| %><%= story.body %><% end %>
+#- app/views/stories/_card.html.erb
+<%# locals: (badge:, item: Comment.first) -%>
+<%= badge %> <%= item.body %>
+#- app/views/stories/_tile.html.haml
+-# locals: (badge: nil)
+= badge
+#- app/views/stories/_form.html.erb
+<%= form_with model: Story.first, url: "" do |f| %><%= f.fields_for :remarks do |f| %>
+<%= f.text_field :body %><% end %><% end %>
+""")
+    assert [use.replace("app/views/stories/", "").replace("db/schema.rb::", "") for use in app.uses("body")] == [
+        "_card.html.erb:2 -> comments.body (likely)",
+        "_form.html.erb:2 -> comments.body (likely)",
+        "index.html.erb:1 -> stories.body (likely)",
+        "show.html.erb:1 -> stories.body (likely)",
+    ]
+    assert app.uses("badge") == []
+    assert app.requests() == ["app/views/stories/show.html.erb -> POST /stories/:story_id/comments (likely)"]
+    app.project.write(
+        "app/controllers/stories_controller.rb",
+        "class StoriesController < ApplicationController\n  def show = @item = Comment.first\n"
+        "  def edit = @item = Story.first\nend\n",
+    )
+    app.project.update()
+    assert app.project.dump() == app.project.rebuilt().dump()
+
+
 def test_translations_are_found_by_lazy_keys_and_scopes(wire):
     app = wire("""
 #- config/locales/en.yml

@@ -6,7 +6,15 @@ from synapses_graph.frameworks.ruby import _classes as classes
 from synapses_graph.frameworks.ruby import _records as records
 from synapses_graph.frameworks.ruby._controllers import renderer_of
 from synapses_graph.languages.inflections import singularize
-from synapses_graph.languages.ruby.conventions import HELPERS_KEY, VIEW_CLASS, helper_method_key, local_key, view_name
+from synapses_graph.languages.ruby.conventions import (
+    HELPERS_KEY,
+    NAMED_AS,
+    VIEW_CLASS,
+    assigned_key,
+    helper_method_key,
+    local_key,
+    view_name,
+)
 from synapses_graph.languages.ruby.inflections import folded
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
@@ -36,6 +44,9 @@ def _generate_member(resolver: Resolver, receiver: TypeOrInstance, name: str) ->
     entity, path = receiver.entity, receiver.entity.file.path
     if entity.is_library:
         return _helper(resolver, name, "") if entity.file.access_paths and entity.access_path == _VIEW else ()
+    if name.startswith(f"<{NAMED_AS}"):
+        is_meant = records.is_model(resolver, entity) and _is_named_after(resolver, name[:-1], entity)
+        return classes.returning((receiver,) if is_meant else ())
     if entity.declaration.name == VIEW_CLASS:
         return _member_of_view(resolver, path, name)
     if name in _VIEW_GETTERS and any(base.startswith(_HAS_VIEW) for base in classes.outside_bases(resolver, entity)):
@@ -77,8 +88,22 @@ def _instance_variable(resolver: Resolver, owner: DeclarationRef | None, path: s
     if owner is not None:
         members = resolver.members.lookup(TypeOrInstance(owner), name, owner.file)
         if has_known_value(values := resolver.members.variables_to_values(members)):
-            return _narrowed(resolver, as_inferred(values), name[1:])
+            return _narrowed(resolver, as_inferred(_in_own_action(resolver, owner, path, name, values)), name[1:])
     return _named_after_model(resolver, name[1:], path)
+
+
+def _in_own_action(resolver: Resolver, owner: DeclarationRef, path: str, name: str, values: ValueSet) -> ValueSet:
+    """If a template's own action gives the variable a model's records, leave out the other actions' models."""
+
+    def tables(values: ValueSet) -> set[str]:
+        return {records.table_name(resolver, record.entity) for record in records.records_in(resolver, values)}
+
+    action = view_name(path).rpartition("/")[2]
+    if len(tables(values)) < 2 or (method := classes.method_named(resolver, owner, action)) is None:
+        return values
+    assigned = (a for a in classes.published(resolver, assigned_key(action, name)) if a.file is method.file)
+    own = tables(union([resolver.members.result_of(Variable(variable)) for variable in assigned]))
+    return tuple(value for value in values if not own or tables((value,)) <= own)
 
 
 def _narrowed(resolver: Resolver, values: ValueSet, name: str) -> ValueSet:
@@ -86,9 +111,14 @@ def _narrowed(resolver: Resolver, values: ValueSet, name: str) -> ValueSet:
     models = {value: {record.entity for record in records.records_in(resolver, (value,))} for value in values}
     if len({records.table_name(resolver, model) for own in models.values() for model in own}) < 2:
         return values
-    word = folded(singularize(name))
-    named = [v for v in values if any(word.endswith(model.declaration.name.lower()) for model in models[v])]
+    named = [v for v in values if any(_is_named_after(resolver, singularize(name), model) for model in models[v])]
     return tuple(named) or as_ambiguous(values)
+
+
+def _is_named_after(resolver: Resolver, name: str, model: DeclarationRef) -> bool:
+    """`top_story` may hold a `Story`, or a record of one of its subclasses."""
+    bases = (a for a in classes.ancestors(resolver, model) if records.is_model(resolver, a))
+    return folded(name).endswith(tuple(base.declaration.name.lower() for base in bases))
 
 
 def _named_after_model(resolver: Resolver, name: str, path: str) -> ValueSet:

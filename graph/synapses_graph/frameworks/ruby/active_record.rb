@@ -49,6 +49,7 @@ class Relation
   def to_a; end
   alias records to_a; alias find_by_sql to_a; alias destroy_all to_a; alias destroy_by to_a; alias reverse to_a
   alias + to_a; alias - to_a; alias | to_a; alias & to_a; alias shuffle to_a
+  alias drop to_a
 
   #: () { (Array[M]) -> void } -> Array[Array[M]]
   def find_in_batches; end

@@ -12,7 +12,7 @@ from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import HTTP_METHODS, RequestRow
 from synapses_graph.wiring.strings import url_of_route
-from synapses_graph.wiring.values import Value
+from synapses_graph.wiring.values import Lazy, Value
 
 _URL_HELPER = re.compile(r"(\w+)_(?:path|url)")
 _has_url_helpers = re.compile(
@@ -66,7 +66,7 @@ def _form(call: Call) -> Value:
         return call.result()
     first, is_tag = next(iter(call.positional), None), written_name(call) == "form_tag"
     model = None if is_tag else call.keywords.lazy("model") or first
-    methods, confidence = _methods_of_form(call, has_model=model is not None and model.term[0] != TermOp.TEXT)
+    methods, confidence = _methods_of_form(call, model)
     url = first if is_tag else call.keywords.lazy("url")
     for method in methods:
         if url is not None:
@@ -78,9 +78,16 @@ def _form(call: Call) -> Value:
     return call.result()
 
 
-def _methods_of_form(call: Call, *, has_model: bool) -> tuple[tuple[str, ...], Confidence]:
+def _is_new(model: Lazy) -> bool:
+    """Recognize `Story.new` and `[story, story.comments.build]`. The term of a constructor's call names the class."""
+    record = model.operands[-1] if model.term[0] == TermOp.LIST and model.operands else model
+    name = record.operands[0].term[1] if record.term[0] == TermOp.CALL else ""
+    return name in ("new", "build") or name[:1].isupper()
+
+
+def _methods_of_form(call: Call, model: Lazy | None) -> tuple[tuple[str, ...], Confidence]:
     """A form creates a new record and updates a saved one. The template's name tells which it is given."""
-    if not has_model or _method_of(call, "?") != "?":
+    if model is None or model.term[0] == TermOp.TEXT or _is_new(model) or _method_of(call, "?") != "?":
         return (_method_of(call, "POST"),), Confidence.LIKELY
     template = view_name(call.evaluator.file.path).rpartition("/")[2].removeprefix("_")
     methods = {"new": ("POST",), "edit": ("PATCH",)}.get(template, ("POST", "PATCH"))

@@ -92,18 +92,19 @@ class Erb(RubyView):
     file_extensions = (".erb",)
 
     def as_code(self, text: str) -> bytes:
-        from synapses_graph.languages.ruby.erb import code_of
+        from synapses_graph.languages.ruby.erb import code_of, with_strict_locals_as_call
 
-        return code_of(text).encode()
+        return code_of(with_strict_locals_as_call(text)).encode()
 
 
 class Haml(RubyView):
     file_extensions: ClassVar[tuple[str, ...]] = (".haml",)
 
     def as_code(self, text: str) -> bytes:
+        from synapses_graph.languages.ruby.erb import with_strict_locals_as_call
         from synapses_graph.languages.ruby.indented_templates import IndentedTemplate
 
-        return IndentedTemplate(text, is_slim=isinstance(self, Slim)).code().encode()
+        return IndentedTemplate(with_strict_locals_as_call(text), is_slim=isinstance(self, Slim)).code().encode()
 
 
 class Slim(Haml):

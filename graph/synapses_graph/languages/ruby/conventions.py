@@ -19,6 +19,8 @@ CALLBACK: Final = "<callback>"  # A macro and a method follow this in a class's 
 
 VIEW_CLASS: Final = "<view>"  # In a template, `self` is an instance of a hidden class of this name.
 FACTORY: Final = "factory "  # A factory's name follows this in the generated member that gives its class.
+NAMED_AS: Final = "named as "  # A variable's name follows this in the member that only the records of that name have.
+STRICT_LOCALS: Final = "local_assigns"  # A call of this stands for the comment that declares a template's locals.
 POLICY: Final = "Pundit policy"
 HELPERS_KEY: Final = "rails helpers"
 
@@ -74,6 +76,11 @@ def helper_method_key(name: str) -> str:
 def local_key(partial: str, name: str) -> str:
     """Return the key of what is passed as a local variable to the partials with this last part of a name."""
     return f"rails local {name} of {partial.rpartition('/')[2].removeprefix('_')}"
+
+
+def assigned_key(action: str, variable: str) -> str:
+    """Return the key of what the controllers' and mailers' methods of this name assign to an instance variable."""
+    return f"rails {variable} in {action}"
 
 
 def fixtures_key(method: str) -> str:

@@ -2,8 +2,16 @@
 
 import re
 
+from synapses_graph.languages.ruby.conventions import STRICT_LOCALS
+
 _TAG = re.compile(r"<%(?P<kind>[%#]|={0,2}|-)-?(?P<code>.*?)(?:[-=]?%>|\Z)", re.DOTALL)
 _CODE_BEFORE_COMMENT = re.compile(r"""(?:"(?:\#\{[^{}]*\}|\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^#"'])*+(?=#(?!\{))""")
+_STRICT_LOCALS = re.compile(r"(?m)(<%-?|^[-/])[ ]?# +locals: +(?=\()")
+
+
+def with_strict_locals_as_call(text: str) -> str:
+    """The comment `locals: (story:, size: 1)` declares a template's locals, and its defaults are code."""
+    return _STRICT_LOCALS.sub(lambda found: f"{found[1].replace('/', '-')} {STRICT_LOCALS}", text, count=1)
 
 
 def code_of(text: str) -> str:

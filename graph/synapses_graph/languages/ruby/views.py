@@ -4,17 +4,20 @@ from functools import partial
 
 from tree_sitter import Node
 
-from synapses_graph.languages.facts import Op
+from synapses_graph.languages.facts import Declaration, Op
 from synapses_graph.languages.grammar import Captures, child, text_of
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.ruby.conventions import (
     HELPERS_KEY,
+    NAMED_AS,
     POLICY,
     VIEW_CLASS,
     Place,
+    assigned_key,
     generated_name,
     helper_method_key,
     local_key,
+    view_name,
 )
 from synapses_graph.languages.ruby.names import Context
 from synapses_graph.languages.ruby.schema import RubySchema
@@ -39,6 +42,22 @@ class RubyViews(RubySchema):
         if not self.language.is_template:
             return own
         return self.table.first(own, self.table.call_method(self.this(), generated_name(text_of(node))))
+
+    def assign(self, target: Node, make: LazyExpr, statement: Node) -> None:
+        super().assign(target, make, statement)
+        action = self.context.method
+        if target.type == "instance_variable" and action and ("controllers/" in self.path or "mailers/" in self.path):
+            self._publish(assigned_key(action.definition.name, text_of(target)), text_of(target), make)
+
+    def bind_parameter(self, parameter: Node, make: LazyExpr) -> None:
+        """In a list of several models' records, `|story|` says which of them a block is for."""
+
+        def narrowed() -> int:
+            passed = make()
+            return self.table.first(self.table.call_method(passed, generated_name(NAMED_AS + name)), passed)
+
+        name = text_of(parameter)
+        super().bind_parameter(parameter, narrowed if self.language.is_template and name.isidentifier() else make)
 
     def macro_helper_method(self, call: Call) -> None:
         for _, name in call.names():
@@ -99,8 +118,16 @@ class RubyViews(RubySchema):
         if collection := call.first if is_listed else options.get("collection"):
             self._publish_local(name, own, lambda: self.element_of(self.lower(collection)))
 
+    def publish_strict_locals(self, call: Call) -> None:
+        """A template passes itself its defaults. A local that it declares hides a helper, whoever renders it."""
+        for _, name, default in keywords(call.arguments):
+            self._publish_local(view_name(self.path), name, partial(self.lower, default))
+
     def _publish_local(self, partial_name: str, name: str, make: LazyExpr) -> None:
+        self._publish(local_key(partial_name, name), name, make).literals = {"partial": partial_name}
+
+    def _publish(self, key: str, name: str, make: LazyExpr) -> Declaration:
         draft = self.define_hidden(SymbolKind.VARIABLE, name)
-        draft.declaration.literals = {"partial": partial_name}
         draft.values.append(self.lazy_value(make))
-        self.published[local_key(partial_name, name)].append(self.table.symbol(draft.ordinal))
+        self.published[key].append(self.table.symbol(draft.ordinal))
+        return draft.declaration

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from synapses_graph.languages.grammar import Captures, child, subnodes, text_of
 from synapses_graph.languages.inflections import singularize
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.ruby.conventions import HELPERS_KEY, Place, class_key
+from synapses_graph.languages.ruby.conventions import HELPERS_KEY, STRICT_LOCALS, Place, class_key
 from synapses_graph.languages.ruby.factories import RubyFactories
 from synapses_graph.languages.ruby.schema import SCHEMA_CALLS
 from synapses_graph.languages.ruby.syntax import Call, keywords, literal_name, literal_names
@@ -81,6 +81,8 @@ class RubyWrittenNames(RubyFactories):
         elif name in ("render", "partial!") or (call.arguments[-1].type == "pair" and "partial" in call.options()):
             self.publish_locals(call)
             self.read_rendered_component(call)
+        elif name == STRICT_LOCALS:
+            self.publish_strict_locals(call)
         elif name in ("policy", "authorize") and call.receiver is None and "app/" in self.path:
             self.read_policy(call)
 
@@ -159,7 +161,14 @@ class RubyWrittenNames(RubyFactories):
         model = child(model, -1) if model is not None and model.type == "array" else model
         if call.block is not None and builder is not None and model is not None:
             scope = self.scopes_by_node.get(call.block.id)
-            self._forms[scope, text_of(builder)] = partial(self.bound_expr, self.lazy_node(model))
+            self._forms[scope, text_of(builder)] = self._record_in_form(call, model)
+
+    def _record_in_form(self, call: Call, model: Node) -> LazyExpr:
+        """`f.fields_for :tags` is for a record of that association, unless it is given one."""
+        outer, association = self._record_of_form(call.receiver), literal_name(model)
+        if outer is None or not association:
+            return partial(self.bound_expr, self.lazy_node(model))
+        return lambda: self.table.inferred(self.table.call_method(outer(), association))
 
     def read_rails_element(self, node: Node) -> None:
         """Read `self[:title]`."""
