@@ -20,6 +20,7 @@ class CouplingEdge(NamedTuple):
     target: Symbol
     edge: Edge
     edge_count: int  # This many edges join the two targets in all.
+    place: str  # It cites the edge's line.
 
 
 class ClaimCoupling(NamedTuple):
@@ -44,9 +45,13 @@ class CouplingFinder:
             return None
         best = min((_COUPLING_RANKS[edge.kind], edge.confidence) for edge in edges)
         strongest = (edge for edge in edges if (_COUPLING_RANKS[edge.kind], edge.confidence) == best)
-        symbol = self._graph.symbol
-        links = (CouplingEdge(symbol(edge.source), symbol(edge.target), edge, len(edges)) for edge in strongest)
+        links = (self._link(edge, len(edges)) for edge in strongest)
         return min(links, key=lambda link: (link.source.is_test, link.source.id, link.edge.line, link.target.id))
+
+    def _link(self, edge: Edge, count: int) -> CouplingEdge:
+        source, target = self._graph.symbol(edge.source), self._graph.symbol(edge.target)
+        place = self._graph.cell_line(source.path, edge.line) or f"line {edge.line}"
+        return CouplingEdge(source, target, edge, count, str(place))
 
     def edges_between(self, one: ClaimTarget, other: ClaimTarget) -> list[Edge]:
         """Search from the smaller target, so that a claim on a large folder does not slow down the others."""

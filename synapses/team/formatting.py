@@ -48,9 +48,9 @@ def conflict_item(board: TeamBoard, conflict: ClaimConflict) -> ListItem:
 
 
 def format_coupling(link: CouplingEdge) -> str:
-    source, target, edge, edges = link
+    source, target, edge, edges, place = link
     more = f", and {count_noun(edges - 1, 'more edge')}" if edges > 1 else ""
-    return one_line(f"{source.id} {edge_verb(edge.kind, edge.confidence)} {target.id} (line {edge.line}{more})", 600)
+    return one_line(f"{source.id} {edge_verb(edge.kind, edge.confidence)} {target.id} ({place}{more})", 600)
 
 
 def _coupling_edge_json(link: CouplingEdge) -> Json:

@@ -58,7 +58,7 @@ class FileJail:
         file = self.root / (path := self.resolve_existing(written))
         if not file.is_file():
             raise SynapsesError(f"{quoted(written)} is not a file" + (": use list_directory" if file.is_dir() else ""))
-        if file.stat().st_size > self._limits.max_file_bytes:
+        if file.stat().st_size > self._limits.max_bytes_of(path):
             raise SynapsesError(f"{quoted(written)} is larger than limits.max_file_bytes")
         (data,) = WorkingTree(self.root, bool, self._limits).read([path])
         if isinstance(data, OSError):

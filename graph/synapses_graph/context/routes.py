@@ -37,7 +37,8 @@ def list_routes(graph: Graph, root: Path, text: str, scope: Sequence[str], budge
         "",
     )
     for route in routes:
-        line = (f"\n## {route.path}\n" if route.path != path else "") + f"- {route.line}: {_describe(graph, route)}\n"
+        heading = f"\n## {route.path}\n" if route.path != path else ""
+        line = f"{heading}- {_place(graph, route)}: {_describe(graph, route)}\n"
         if (room := room - utf8_size(line)) < 0:
             break
         path = route.path
@@ -83,7 +84,12 @@ def _describe(graph: Graph, route: RouteEntry) -> str:
     return text + (f", after {', '.join(step.name for step in route.steps)}" if route.steps else "")
 
 
+def _place(graph: Graph, route: RouteEntry) -> str:
+    return str(graph.cell_line(route.path, route.line) or route.line)
+
+
 def _route_json(graph: Graph, route: RouteEntry) -> Json:
+    cell_line = graph.cell_line(route.path, route.line)
     return {
         "id": graph.symbol(route.key).id,
         "method": route.method,
@@ -91,6 +97,7 @@ def _route_json(graph: Graph, route: RouteEntry) -> Json:
         "name": route.name or None,
         "path": route.path,
         "line": route.line,
+        **(cell_line.to_json() if cell_line else {}),
         "handler": None if route.handler is None else graph.symbol(route.handler).to_json(),
         "middleware": [step.name for step in route.steps],
     }
@@ -126,5 +133,5 @@ def add_route_notes(draft: PacketDraft, graph: Graph) -> None:
     about = {s.key: s.key for s in draft.focus if s.kind is SymbolKind.ROUTE}
     about |= {edge.source: s.key for s in draft.focus for edge in graph.edges_to(s.key, EdgeKind.HANDLES)}
     for route in routes_with_keys(graph, about)[:_MAX_ROUTE_NOTES] if about else ():
-        text = f"{route.path}:{route.line}: {_describe(graph, route)}"
+        text = f"{route.path}:{_place(graph, route)}: {_describe(graph, route)}"
         draft.notes.append(PacketNote(ROUTES_SECTION, text, frozenset({about[route.key]}), _route_json(graph, route)))

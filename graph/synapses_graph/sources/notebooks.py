@@ -4,6 +4,7 @@ Every line number in the index is one of this script. So running a notebook agai
 changes nothing. Replies turn such a number back into a cell and a line.
 """
 
+import json
 import re
 from bisect import bisect_right
 from functools import cached_property
@@ -59,18 +60,28 @@ def is_notebook(path: str) -> bool:
 
 def script_of_notebook(text: str) -> str:
     try:
-        notebook = msgspec.json.decode(text.strip() or "{}", type=_Notebook)
-    except (msgspec.MsgspecError, RecursionError) as error:
+        notebook = _decode(text.strip() or "{}")
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         return f"{UNREADABLE_PREFIX}not a valid notebook ({error})"
-    if "python" not in notebook.language.lower():
+    if not re.search("(?i)python|pyspark", notebook.language):
         return f"{UNREADABLE_PREFIX}a notebook in {notebook.language[:20]!r}, and only Python's are parsed"
     cells = notebook.cells or [cell for worksheet in notebook.worksheets for cell in worksheet.cells]
     return "".join(f"{line}\n" for cell in cells for line in _lines_of(cell))
 
 
+def _decode(text: str) -> _Notebook:
+    try:
+        return msgspec.json.decode(text, type=_Notebook)
+    except msgspec.DecodeError as error:
+        try:  # Jupyter writes with this decoder's leniency, so an output may hold `NaN` or half of a surrogate pair.
+            return msgspec.convert(json.loads(text), _Notebook)
+        except json.JSONDecodeError:
+            raise error from None
+
+
 def _lines_of(cell: _Cell) -> list[str]:
     source = "".join(cell.source or cell.input or "").replace("\r\n", "\n").replace("\r", "\n").rstrip()
-    is_code = cell.cell_type == "code"
+    source, is_code = source.encode(errors="replace").decode(), cell.cell_type == "code"
     if not is_code:
         source = _EMBEDDED_DATA.sub(lambda data: "\n" * data[0].count("\n"), source)
     lines = [line if is_code else f"# {line}".rstrip() for line in source.split("\n")] if source else []

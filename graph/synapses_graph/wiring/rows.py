@@ -126,6 +126,8 @@ class UsesRow(_Row, frozen=True):
     template: str = ""  # Only the template with this name can provide it.
     confidence: Confidence = Confidence.EXACT
     reaches_all: bool = False  # It leads to every provider, as an event does, and not to the nearest.
+    reaches_all_preferred: bool = False  # The same holds, but only for the providers of a preferred key.
+    may_be_unindexed: bool = False  # A file that is not indexed, such as an image, can provide it too.
 
 
 class DeclaresRow(_Row, frozen=True):

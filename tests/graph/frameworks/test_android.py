@@ -40,7 +40,7 @@ android {
 package shop.app
 import shop.app.databinding.MainPageBinding
 class Main {
-    fun start() { MainPageBinding.inflate(null) }
+    fun start() { MainPageBinding.inflate(null); pay(1) }
     fun pay(view: Any) { show(R.layout.row, R.string.app_name, android.R.string.cancel) }
 }
 class Unused
@@ -67,7 +67,7 @@ def test_manifest_layouts_and_code_are_tied_together(project):
         "Cart.owner": ["main_page.xml:3"],
         "Owner.getName": ["main_page.xml:3"],
         "Cart.clear": ["main_page.xml:4"],
-        "Main.pay": ["main_page.xml:5"],
+        "Main.pay": ["Main.kt:4", "main_page.xml:5"],
         "app_name": ["AndroidManifest.xml:2", "Main.kt:5", "Owner.java:2"],
         "accent": ["main_page.xml:5"],
         "cancel": [],
@@ -101,3 +101,48 @@ def test_a_changed_namespace_links_the_manifest_again(project):
     assert "AndroidManifest.xml:3" in users(project.load(APP), "Main.kt::Main")
     project.write("app/build.gradle.kts", 'android {\n    namespace = "other"\n}\n')
     assert "AndroidManifest.xml:3" not in users(project, "Main.kt::Main")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"drawable/logo.xml": None, "drawable-hdpi/logo.png": "\0"},
+        {"values/more.xml": None, "color/tint.xml": "<selector />"},
+        {"values/more.xml": '<resources><color name="half\n<color name="tint">#000</color></resources>'},
+        {"layout-land/row.xml": None},
+    ],
+)
+def test_a_resource_that_remains_in_another_form_breaks_nothing(project, files):
+    project.load(APP).write("app/src/main/java/Icon.kt", "fun icon() = draw(R.drawable.logo, R.color.tint)\n")
+    project.write("app/src/main/res/drawable/logo.xml", "<vector />")
+    project.write("app/src/main/res/values/more.xml", '<resources><color name="tint">#000</color></resources>')
+    assert users(project.commit(), "tint") == users(project, "logo.xml") == ["Icon.kt:1"]
+    for name, text in files.items():
+        path = f"app/src/main/res/{name}"
+        project.write(path, text) if text else (project.root / path).unlink()
+    assert project.impact(diff="working").data["broken"] == []
+
+
+def test_a_layout_that_several_other_modules_have_is_not_proven(project):
+    project.load(APP).write("third/src/main/java/Third.kt", "fun third() = show(R.layout.row)\n")
+    assert users(project, "other/src/main/res/layout/row.xml") == []
+
+
+def test_retrofit_requests_a_route(wire):
+    app = wire("""
+#- server.py
+from flask import Flask
+app = Flask("a")
+@app.put("/notes/<id>")
+def save(id): ...
+#- Notes.kt
+import retrofit2.http.*
+interface Notes { @PUT("notes/{id}") suspend fun save(id: Int) }
+#- Old.java
+import retrofit2.http.PUT;
+interface Old { @PUT("/notes/{id}") void save(int id); }
+""")
+    assert [line.partition(" (")[0] for line in sorted(app.requests())] == [
+        "Notes.kt::Notes.save -> PUT /notes/<id>",
+        "Old.java::Old.save -> PUT /notes/<id>",
+    ]

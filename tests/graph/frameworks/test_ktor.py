@@ -72,3 +72,51 @@ def test_a_test_reaches_what_a_handler_calls_and_a_changed_prefix_updates(projec
     app.write_text(app.read_text().replace("/v1", "/v2"))
     assert project.dump() == project.rebuilt().dump()
     assert project.impact("load").data["tests"] == []
+
+
+def test_routers_that_are_named_installed_or_unknown_and_calls_that_are_no_routes(wire):
+    app = wire("""
+#- App.kt
+import io.ktor.http.HttpMethod
+import io.ktor.server.application.*
+import io.ktor.server.resources.*
+import io.ktor.server.routing.Route
+import io.ktor.server.routing.get
+import io.ktor.server.routing.method
+import io.ktor.server.routing.route
+val BOTH = listOf(HttpMethod.Get, HttpMethod.Put)
+@Resource("/login") class Login
+fun Application.module(users: Users) {
+    install(Routing) {
+        route("/loop") { for (method in BOTH) { method(method) { handle { } } } }
+        resource<Login> { method(HttpMethod.Post) { handle<Login> { } } }
+        route("/users") { users.register(this) }
+        other.route("/lost") { get("/inside") { } }
+        buildMap { put("key", 1); get("key") }
+        handle(1)
+    }
+}
+class Users {
+    fun register(route: Route) { route.get("/all") { }; with(route) { route("/one") { get { } } } }
+}
+#- Screens.kt
+fun Route.open() { handle { } }
+#- src/test/AppTest.kt
+class AppTest {
+    fun load(url: String) = client.get(url)
+    fun all() = load("/users/all")
+    fun one() = client.get("users/one")
+}
+""")
+    assert [route.partition(" ->")[0] for route in app.routes()] == [
+        "GET /loop",
+        "GET /users/all",
+        "GET /users/one",
+        "GET /{?}/inside",
+        "POST /login",
+        "PUT /loop",
+    ]
+    assert app.requests() == [
+        "src/test/AppTest.kt::AppTest.all -> GET /users/all (likely)",
+        "src/test/AppTest.kt::AppTest.one -> GET /users/one (likely)",
+    ]

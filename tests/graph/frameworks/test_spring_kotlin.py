@@ -85,3 +85,14 @@ def test_entities_repositories_and_entry_points(wire):
         "Orders.kt::OrderController.sweep: Spring's scheduler",
         "Screen.kt::OrderPreview: Compose's preview",
     ]
+
+
+def test_joined_predicates_keep_their_path(wire):
+    app = wire("""
+#- Routes.kt
+import org.springframework.web.reactive.function.server.*
+fun list(request: ServerRequest) = 1
+fun routes() = coRouter { ("/api" and accept(JSON)).nest { (accept(JSON) and path("/v1")).nest { orders() } } }
+fun CoRouterFunctionDsl.orders() { GET("/orders", ::list) }
+""")
+    assert app.routes() == ["GET /api/v1/orders -> Routes.kt::list"]

@@ -117,3 +117,41 @@ def test_what_cannot_be_read_is_named(study):
         "slip.ipynb::kept",
         "study.ipynb::fit",
     ]
+
+
+def test_secrets_in_commands_and_in_cells_of_other_languages_are_masked(project):
+    sources = [
+        "%env API_KEY=Zq83LmPw77aaKKd9\n%env DB_PASSWORD Zq84LmPw77aa\n!export API_TOKEN=Zq85LmPw77aaKKd9",
+        "out = !mysql -u root \\\n  --password=Zq86LmPw77aa\nconnect(password=kept_variable)",
+        "%%writefile .env\nOTHER=Zq87LmPw77aa",
+        "%%writefile -a db.yaml\nhost: kept_host\npassword: Zq88LmPw77aa",
+        "%%bash\nexport DB_PASSWORD=Zq89LmPw77aa",
+        "%%sql\nCREATE USER ann PASSWORD 'Zq90LmPw77aa'",
+    ]
+    project.write("keys.ipynb", notebook([("markdown", "Größe"), ("code", ""), *(("code", s) for s in sources)]))
+    found = [len(project.search(word, mode="exact").data["results"]) for word in ("Zq", "kept_", "<redacted>")]
+    assert found == [0, 2, 6]
+
+
+def test_a_name_that_a_later_cell_reuses_is_another_thing(project):
+    sources = [
+        "class A:\n    def run(self): ...\nclass B:\n    def run(self): ...\ndef step(): ...",
+        "model = A()\ndef first(): return step(), later()",
+        "model.run()",
+        "model = B()\ndef step(): ...\ndef later(): ...",
+        "model.run()\nstep()",
+    ]
+    project.write("a.ipynb", notebook([("code", source) for source in sources]))
+    expected = {"A.run": ["cell 3"], "B.run": ["cell 5"], "step": ["first"], "step#2": ["cell 5"], "later": ["first"]}
+    callers = {name: project.impact(f"a.ipynb::{name}").data["callers"] for name in expected}
+    assert {name: [caller["name"] for caller in found] for name, found in callers.items()} == expected
+    project.commit()
+    for removed, broken in ((1, ["cell 2"]), (3, ["first"])):
+        project.write("a.ipynb", notebook([("code", source) for source in sources if source != sources[removed]]))
+        assert [item["name"] for item in project.impact(diff="working").data["broken"]] == broken
+
+
+def test_a_route_cites_its_cell_and_outputs_need_not_be_strict_json(project):
+    cells = [("code", "from flask import Flask\napp = Flask('a')"), ("code", "@app.get('/a')\ndef a(): ...")]
+    project.write("a.ipynb", notebook(cells, outputs=[{"data": [float("nan"), "\ud83d"]}]))
+    assert "- a.ipynb:cell 2:1: GET /a -> a" in project.show("a.ipynb::a").markdown

@@ -19,6 +19,7 @@ from synapses_graph.languages.signatures.compatibility import is_compatible_over
 from synapses_graph.languages.signatures.parameters import DefinitionLike
 from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Symbol, SymbolKind, file_key_range, symbol_key
 from synapses_graph.sources.changes import map_unchanged_lines
+from synapses_graph.sources.notebooks import is_notebook
 
 _ABSTRACT_MARK = re.compile(r"\babstract\b|= 0$")
 _WORD = re.compile(r"[\w$]+")
@@ -151,6 +152,9 @@ class _BreakageFinder:
         # A symbol of the same name that the line already used is not where a definition has moved to.
         before = {(line, edge.target_path, edge.target.qualified_name) for line, edge in unedited}
         gained = {(line, to.name): to for line, to in current if (line, to.path, to.qualified_name) not in before}
+        # In a notebook, an earlier cell's definition takes the place of one that redefined it.
+        in_cells = current if is_notebook(file.path) else ()
+        earlier = {(line, to.qualified_name) for line, to in in_cells if to.path == file.path and to.start_line < line}
         remaining = {(line, target.qualified_name) for line, target in current}
         innermost = graph.symbols_at(file.file_id, [line for line, _ in unedited])
         users = [file if s.kind is SymbolKind.SECTION and file.path.endswith(".html") else s for s in innermost]
@@ -161,7 +165,9 @@ class _BreakageFinder:
                 continue
             if cause := self._causes_by_place.get((edge.target_path, edge.target_ordinal)):
                 text, used = graph.lines(file.file_id)[line - 1], (to for at, to in current if at == line)
-                if cause.symbol or not is_accessor_replaced(edge.target.name, edge.target_path, text, used):
+                is_redefined = (line, edge.target.qualified_name) in earlier
+                is_replaced = is_redefined or is_accessor_replaced(edge.target.name, edge.target_path, text, used)
+                if cause.symbol or not is_replaced:
                     site = SymbolUse(user, line, edge.confidence)
                     self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
             members = self._ungenerated_by_field.get((edge.target_path, edge.target_ordinal))
@@ -184,9 +190,11 @@ class _BreakageFinder:
 
     def _check_use(self, site: SymbolUse, edge: OldRevisionEdge, cause: ChangedSymbol, moved_to: Symbol | None) -> None:
         class_id = f"{cause.path}::{edge.target.qualified_name.rpartition('.')[0]}"
-        # Another overload is not where the definition has moved to.
-        if not cause.symbol and moved_to and (moved_to.path != edge.target_path or moved_to.kind is SymbolKind.FILE):
-            return
+        if not cause.symbol and moved_to:
+            # Another overload is not where the definition has moved to, but a member of the renamed class is.
+            old_name, new_name = (each.qualified_name.partition("(")[0] for each in (edge.target, moved_to))
+            if (moved_to.path, new_name) != (edge.target_path, old_name) or moved_to.kind is SymbolKind.FILE:
+                return
         if edge.kind is EdgeKind.OVERRIDES and cause.symbol:
             if site.user.id not in self._changed_ids and not self._still_overrides(site.user, cause.symbol, cause):
                 use = f"{edge_verb(edge.kind, edge.confidence)} {edge.target.qualified_name}"

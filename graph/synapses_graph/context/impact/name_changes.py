@@ -81,4 +81,5 @@ class NameChanges:
             what = f"the removed {old.kind} {old.qualified_name}" if old else f"the removed {row.namespace} {written}"
         confidence = min(confidence for _, confidence in before)
         user = self._graph.symbol(symbol_key(file.file_id, row.owner))
-        return Breakage(user, cause, f"{edge_verb(row.kind, confidence)} {what}", confidence, set())
+        why = f"{edge_verb(row.kind, confidence)} {what}"
+        return Breakage(user, cause, why, confidence, set(), is_uncertain=row.may_be_unindexed)

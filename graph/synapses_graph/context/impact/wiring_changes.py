@@ -14,7 +14,7 @@ from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.build.joining import possible_templates, stored_rows
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.old_revision import OldRevisionLinker
-from synapses_graph.model import ORDINAL_BITS, EdgeKind, SymbolKind, symbol_key
+from synapses_graph.model import ORDINAL_BITS, SymbolKind, symbol_key
 from synapses_graph.wiring.join.edges import Joiner
 from synapses_graph.wiring.join.names import Targets
 from synapses_graph.wiring.join.route_entry import RouteEntry
@@ -105,7 +105,7 @@ class _Comparison:
     def _breakages_in(self, file: FileRows) -> Iterator[tuple[int, Breakage]]:
         """Look up each use, as it is written now, in both the old wiring and the new."""
         for (row, kind, before), (_, _, after) in zip(self._old.uses(file), self._new.uses(file), strict=True):
-            if type(row) is UsesRow and row.reaches_all and row.kind is EdgeKind.CALLS:
+            if type(row) is UsesRow and row.reaches_all:
                 yield from ((row.line, sender) for sender in self._lost_receivers(file, row, before))
             elif type(row) is UsesRow:
                 if breakage := self._names.breakage_of(file, row, before, after):

@@ -1,6 +1,6 @@
 """Routing DSLs in Kotlin, in which a lambda's implicit receiver is the router that its calls add to."""
 
-from synapses_graph.languages.terms import IMPLICIT_RECEIVER
+from synapses_graph.languages.terms import IMPLICIT_RECEIVER, TermOp
 from synapses_graph.wiring.calls import Call, handler_of
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.patterns import Path
@@ -14,6 +14,29 @@ def is_in_router(call: Call) -> bool:
     return call.keywords.lazy(IMPLICIT_RECEIVER) is not None
 
 
+def has_handler(call: Call) -> bool:
+    """A builder inside a router has a `put` or a `get` too, as in `buildMap { put("key", 1) }`."""
+    if not is_in_router(call) or not call.positional:
+        return False
+    last = call.argument("-1")
+    is_after_path = len(call.positional) > 1 and isinstance(last, Object) and call.text("0").startswith("/")
+    return is_after_path or (isinstance(last, Definition) and last.is_function)
+
+
+def written_name(call: Call) -> str:
+    return call.lazy.operands[0].term[1].removesuffix("()")
+
+
+def _receiver(call: Call) -> Value:
+    """If the call that takes a lambda is not understood, the lambda's routes have an unknown prefix."""
+    receiver, keyword = call.argument(IMPLICIT_RECEIVER), call.keywords.lazy(IMPLICIT_RECEIVER)
+    op, name, number, _ = keyword.term if keyword else (TermOp.UNKNOWN, "", 0, ())
+    is_implicit = keyword is not None and op == TermOp.PARAMETER and name == IMPLICIT_RECEIVER
+    if is_implicit and call.frame.terms.functions[number].is_anonymous:
+        call.emit(RouterRow(call.router(receiver), needs_mount=True))
+    return receiver
+
+
 def path_of(call: Call) -> str:
     """The path is optional, so the first argument may be the lambda."""
     first = call.argument("path|pattern|0")
@@ -21,7 +44,8 @@ def path_of(call: Call) -> str:
     return as_text(first) if has_path and isinstance(first, str | Object) else ""
 
 
-def nested_router(call: Call, row: RouterRow, parent: Value = None, steps: tuple[Step, ...] = ()) -> Value:
+def nested_router(call: Call, row: RouterRow, steps: tuple[Step, ...] = ()) -> Value:
+    parent = None if row.is_application else _receiver(call)
     router, block = call.new_router("", row, parent, steps), call.argument("-1")
     if isinstance(block, Definition) and block.is_function:
         call.emit(MountRow(call.router(router), call.router(block)))
@@ -30,7 +54,7 @@ def nested_router(call: Call, row: RouterRow, parent: Value = None, steps: tuple
 
 def add_route(call: Call, path: Path, method: str) -> Value:
     handler, steps = handler_of(call.argument("-1"))
-    router, key = call.router(call.argument(IMPLICIT_RECEIVER)), handler.key if handler else None
+    router, key = call.router(_receiver(call)), handler.key if handler else None
     methods = (method,) if method else ()
     call.emit(RouteRow(router, call.identity(path, method), path, methods, handler=key, steps=steps))
     return call.result()

@@ -73,6 +73,8 @@ def _is_on_parameter(call: Call) -> bool:
 
 
 def _has_router_function(call: Call) -> bool:
+    if call.frame.file.language.name == "kotlin":  # It has a DSL for these, and Ktor has a `route` too.
+        return False
     return any(text in ("route", "route()") for _, text, _, _ in call.frame.terms.rows)
 
 

@@ -5,6 +5,7 @@ parameter like any other, and each call without a receiver passes the nearest on
 """
 
 import re
+from collections import defaultdict
 from functools import partial, reduce
 
 from tree_sitter import Node
@@ -26,7 +27,10 @@ from synapses_graph.languages.terms import IMPLICIT_RECEIVER, TYPE_ARGUMENT, Cal
 _STRING_PART = re.compile(r"\\(.)|\$([^\W\d]\w*)|([^\\$]+|.)", re.DOTALL)
 _is_plain_annotation = re.compile(r"@(?:Composable|Jvm\w+|Suppress|OptIn|Serializable|SerialName|Throws)$").match
 _LIST_FUNCTIONS = ("listOf", "arrayOf", "setOf", "mutableListOf")
-_is_constant = re.compile(rb"[^=]*=\s*(?:\"|[\w.]+\s*\+|(?:list|array|set)Of\(\s*\"|[\w.]*[A-Z_]{3}\b)").match
+_is_constant = re.compile(rb"[^=]*=\s*(?:\"|[\w.]+\s*\+|(?:list|array|set)Of\(\s*(?:\"|HttpM)|[\w.]*[A-Z_]{3}\b)").match
+_may_have_router = re.compile(rb"\b(?:io\.ktor|org\.springframework\.web)\.").search
+_is_client = re.compile(rb"(?i)client\.$").search
+_SCOPE_FUNCTIONS = (b"apply", b"run", b"with")
 
 
 class KotlinTerms(TermReader[KotlinWrittenNames]):
@@ -36,14 +40,21 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
 
     def __init__(self, adapter: KotlinWrittenNames, call_filter: CallFilter) -> None:
         super().__init__(adapter, call_filter)
-        self._wildcards: list[Node] = []
+        self._packages: dict[str, list[list[Node]]] = defaultdict(list)  # The key is the imported name, or `*`.
+        self._has_routers = bool(_may_have_router(self.source))  # Other code has a `Route` or a `header { }` too.
         self._has_entity = bool(ENTITY_ANNOTATION.search(self.source))  # Only then do properties' annotations matter.
         self._with_router: set[int] = set()  # These are the ids of the functions whose receiver is a router.
-        self._receiver_of_call: dict[int, FunctionDraft] = {}
+        self._router_parameters: dict[int, set[bytes | None]] = {}  # These are their names, by the function's id.
+        self._receiver_of_call: dict[int, LazyTerm] = {}
+        self._calls_on_routers: set[int] = set()
+        self._router_of_this: dict[int, LazyTerm] = {}
 
     def visit_import(self, node: Node, _: Captures) -> None:
+        names = subnodes(next(iter(subnodes(node)), None))
         if first_child(node, "*"):
-            self._wildcards += subnodes(node)[:1]
+            self._packages["*"].append(names)
+        elif names and self._has_routers:
+            self._packages[name_of(names[-1])].append(names[:-1])
 
     def visit_class(self, node: Node, _: Captures) -> None:
         self._add_annotations(node)
@@ -63,18 +74,41 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
     def visit_function(self, node: Node, _: Captures) -> None:
         self._add_annotations(node)
         self.add_function(node)
-        if (receiver := extended_type(node)) and self._filter.router_makers.search(receiver.text or b""):
+        if self._is_router_type(extended_type(node)):
             self._with_router.add(node.id)
+        for declared in subnodes(first_child(node, "function_value_parameters")) if self._has_routers else ():
+            if declared.type == "parameter" and self._is_router_type(first_child(declared, "user_type")):
+                self._router_parameters.setdefault(node.id, set()).update(n.text for n in subnodes(declared)[:1])
         if first_child(body := self.adapter.body(node), "="):
             self.add_result(child(body, -1), self.adapter.scopes_by_node.get(node.id))
 
     def visit_lambda(self, node: Node, _: Captures) -> None:
         self.add_function(node)
-        if (call := self.adapter.call_taking(node)) and self._opens_router(call):
+        if self._has_routers and (call := self.adapter.call_taking(node)) and self._opens_router(call):
             self._with_router.add(node.id)
 
+    def _is_router_type(self, name: Node | None) -> bool:
+        text = (name.text or b"").rpartition(b".")[2] if name and self._has_routers else b""
+        return text[:1].isupper() and bool(self._filter.router_makers.fullmatch(text))
+
     def _opens_router(self, call: Call) -> bool:
-        return call.name is not None and bool(self._filter.router_makers.fullmatch(call.name.text or b""))
+        """Besides `route("/a") { }`, there are `install(Routing) { }` and `route.apply { }`."""
+        name = (call.name.text if call.name else None) or b""
+        if name == b"install" and call.arguments:
+            return self._is_router_type(call.arguments[0][1])
+        if name in _SCOPE_FUNCTIONS:
+            return self._named_router(call) is not None
+        return bool(self._filter.router_makers.fullmatch(name))
+
+    def _named_router(self, call: Call) -> Node | None:
+        """Return the receiver of `route.get("/a") { }`, if it is a parameter that holds a router."""
+        is_with = call.name is not None and call.name.text == b"with" and call.arguments
+        receiver, function = call.arguments[0][1] if is_with else call.receiver, self.function
+        while receiver is not None and function is not None:
+            if receiver.text in self._router_parameters.get(function.node.id, ()):
+                return receiver
+            function = function.parent
+        return None
 
     def visit_term(self, statement: Node, _: Captures) -> None:
         if self.function is not None and self.function.node.type == "function_declaration":
@@ -107,10 +141,22 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         call = self.adapter.read_call(node)
         if call.node != node or call.name is None or node.type != "call_expression":
             return
-        is_implicit = call.receiver is None or call.receiver.text == b"this" or self._opens_router(call)
-        if is_implicit and (router := self._function_with_router()):
-            self._receiver_of_call[node.id] = router
+        if self._has_routers:
+            self._pass_router(call)
         self.add_call(node, call.name)
+
+    def _pass_router(self, call: Call) -> None:
+        if named := self._named_router(call):
+            self._receiver_of_call[call.node.id] = partial(self.read, named)
+            self._calls_on_routers.add(call.node.id)
+        elif function := self._function_with_router():
+            router = partial(self._receiver_of, function)
+            self._router_of_this |= {value.id: router for _, value in call.arguments if value.text == b"this"}
+            if call.receiver is None or call.receiver.type == "this_expression" or self._opens_router(call):
+                self._receiver_of_call[call.node.id] = router
+
+    def _receiver_of(self, function: FunctionDraft) -> int:
+        return self.table.add(TermOp.PARAMETER, IMPLICIT_RECEIVER, self._number_of(function))
 
     def _function_with_router(self) -> FunctionDraft | None:
         """Any other lambda, such as that of `forEach`, keeps the receiver around it. A handler has another owner."""
@@ -128,7 +174,10 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         plain = [argument for argument in self.arguments(call) if argument.type not in self.opaque_nodes]
         has_url = any(may_be_url(self.source, *argument.byte_range) for argument in plain)
         is_known = name.text in self._filter.names and (has_url or name.text not in (b"get", b"put", b"add", b"filter"))
-        return is_known or has_url or call.id in self._receiver_of_call
+        if is_known or has_url or call.id in self._receiver_of_call:
+            return True
+        is_sent = _is_client(self.source, max(call.start_byte, name.start_byte - 8), name.start_byte)
+        return (bool(is_sent) and name.text in self._filter.names) or any(a.id in self._router_of_this for a in plain)
 
     def parameters(self, function: Node) -> list[WrittenParameter]:
         """The receiver comes last, so that the others keep their positions."""
@@ -148,7 +197,8 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         return self.null() if node.text in (b"null", b"false") else self.variable(node)
 
     def read_this_expression(self, node: Node) -> int:
-        return self.name("", self.adapter.lower(node), TermOp.SELF)
+        router = self._router_of_this.get(node.id)
+        return router() if router else self.name("", self.adapter.lower(node), TermOp.SELF)
 
     def read_navigation_expression(self, node: Node) -> int:
         name = name_of(child(node, -1) or node)
@@ -169,8 +219,7 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         if call.receiver is None and name_of(call.name) in _LIST_FUNCTIONS:
             return self.combine(TermOp.LIST, arguments)
         if (router := self._receiver_of_call.get(node.id)) is not None:
-            receiver = self.table.add(TermOp.PARAMETER, IMPLICIT_RECEIVER, self._number_of(router))
-            arguments.append(self.keyword(IMPLICIT_RECEIVER, receiver))
+            arguments.append(self.keyword(IMPLICIT_RECEIVER, router()))
         for written in call.type_arguments[:1]:
             arguments.append(self.keyword(TYPE_ARGUMENT, self.name("", self.adapter.type_expr(written))))
         return self.call(self._callee(call, name_of(call.name)), arguments)
@@ -186,21 +235,26 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         return self.read(value) if label in ("", TRAILING_ARGUMENT) else self.keyword(label, self.read(value))
 
     def _callee(self, call: Call, name: str) -> int:
-        if call.receiver is not None and call.receiver.text != b"this":
+        """The imports are searched too, because a variable hides no function, as in `method(method) { }`."""
+        is_on_router = call.node.id in self._calls_on_routers
+        if call.receiver is not None and call.receiver.type != "this_expression" and not is_on_router:
             return self.member(self.read(call.receiver), f"{name}()")
-        packages = [self.name("", self._package(wildcard)) for wildcard in self._wildcards]
-        return self.name(name, self.adapter.chosen_callee(call), containers=packages)
+        return self.name(name, self.adapter.chosen_callee(call), containers=self._packages_of(name))
 
-    def _package(self, name: Node) -> int:
+    def _packages_of(self, name: str) -> list[int]:
+        return [self.name("", self._package(names)) for key in (name, "*") for names in self._packages.get(key, ())]
+
+    def _package(self, names: list[Node]) -> int:
         table = self.adapter.table
-        return reduce(table.member, map(name_of, subnodes(name)), table.add(Op.PACKAGE, ""))
+        return reduce(table.member, map(name_of, names), table.add(Op.PACKAGE, ""))
 
     def read_annotation(self, node: Node) -> int:
         if (annotation := read_annotation(node)) is None:
             return UNKNOWN
         values = {key: [*map(self.read, items)] for key, items in annotation.elements.items()}
         lists = {key: rows[0] if len(rows) == 1 else self.combine(TermOp.LIST, rows) for key, rows in values.items()}
-        callee = self.name(annotation.name, self.adapter.type_expr(annotation.type))
+        packages = self._packages_of(annotation.name)
+        callee = self.name(annotation.name, self.adapter.type_expr(annotation.type), containers=packages)
         return self.call(callee, [self.keyword(*element) for element in lists.items()])
 
     def read_string_literal(self, node: Node) -> int:
@@ -222,6 +276,14 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
             return self.unknown(node)
         op = {"+": TermOp.ADD, "?:": TermOp.DEFAULT}.get(operator)
         return self.combine(op, operands) if op else self.unknown(node)
+
+    def read_infix_expression(self, node: Node) -> int:
+        """Spring joins predicates, as in `"/api" and accept(JSON)`."""
+        parts = subnodes(node)
+        if len(parts) != 3 or parts[1].text not in (b"and", b"or") or not self._has_routers:
+            return self.unknown(node)
+        operands = map(self.read, parts[::2])
+        return self.combine(TermOp.LIST, operands) if parts[1].text == b"and" else self.either(operands)
 
     def read_if_expression(self, node: Node) -> int:
         return self.either(map(self._last_value, subnodes(node)[1:]))

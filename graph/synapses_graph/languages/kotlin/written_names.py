@@ -24,7 +24,7 @@ from synapses_graph.languages.terms import CallFilter
 from synapses_graph.model import SymbolKind
 
 _HANDLER_CALL = re.compile(r"(?i)get|post|put|patch|delete|head|options|handle|webSocket|sse")
-_has_routing = re.compile(rb"\.routing\b|\b(?:coR|r)outer\s*\{").search
+_has_routing = re.compile(rb"\.routing\b|\b(?:coR|r)outer\s*\{|RouterFunctionDsl\b").search
 _is_query = re.compile(rb'"+\s*(?:select|from|update|delete|insert|with)\b', re.IGNORECASE).match
 _TEMPLATE_OR_ESCAPE = re.compile(r"""\\(["$])|\\.|\$\{[^{}\n]*\}|\$\w+""")
 _NOT_IN_SYMBOL_NAME = re.compile(r'["`,#\s]+|::')
@@ -42,6 +42,10 @@ def _text_of_string(node: Node) -> str:
 def _is_html_head(call: Call) -> bool:
     """kotlinx.html has a `head { }` too."""
     return call.name is not None and call.name.text == b"head" and len(call.arguments) == 1
+
+
+def _may_be_router(receiver: Node | None) -> bool:
+    return receiver is None or bool(re.fullmatch(r"this(?:@\w+)?|r|parent|\w*[rR]out(?:e|er|ing)", text_of(receiver)))
 
 
 class KotlinWrittenNames(KotlinExtractor):
@@ -146,7 +150,7 @@ class KotlinWrittenNames(KotlinExtractor):
 
     def on_lambda(self, node: Node, captures: Captures) -> None:
         call = self.call_taking(node) if self._has_routing else None
-        name = name_of(call.name) if call and call.name and call.receiver is None else ""
+        name = name_of(call.name) if call and call.name and _may_be_router(call.receiver) else ""
         if call and _HANDLER_CALL.fullmatch(name) and call.arguments[-1][1] == node and not _is_html_head(call):
             path = next(iter([*(argument for _, argument in call.arguments[:-1]), *call.type_arguments]), None)
             words = _NOT_IN_SYMBOL_NAME.sub(" ", text_of(path)[:_MAX_PATH_CHARS] if path else "").split()

@@ -63,10 +63,14 @@ class PythonNames(Extractor):
                 if row is not None:
                     return row
             if scope.kind is _FUNCTION:
-                position = END_OF_FILE
+                position = self.position_when_called(node)
             sees_class = sees_class and scope.kind is _BLOCK
             scope = scope.parent
         return self.table.add(Op.NAME, name)
+
+    def position_when_called(self, node: Node) -> int:
+        """Return how far the code around a function has run when the function uses this name."""
+        return END_OF_FILE
 
     def _lookup_in_scope(self, scope: Scope, name: str, position: int) -> int | None:
         bindings = scope.bindings[name]

@@ -1,6 +1,7 @@
 """Read the script of a notebook. Each cell is a symbol, and a code cell owns the uses at its top level."""
 
 import re
+from bisect import bisect_right
 from itertools import accumulate
 
 from tree_sitter import Node
@@ -9,6 +10,7 @@ from synapses_graph.languages.grammar import Captures
 from synapses_graph.languages.language import Language
 from synapses_graph.languages.python.framework_names import PythonFrameworkNames
 from synapses_graph.languages.python.magics import without_magics
+from synapses_graph.languages.scopes import NameBinding
 from synapses_graph.model import SymbolKind
 from synapses_graph.sources.notebooks import CODE_MARKER, NotebookLines
 
@@ -25,8 +27,26 @@ class NotebookExtractor(PythonFrameworkNames):
                 last = lines.lines_of_cell(cell)[-1]
                 python[marker:last] = without_magics(lines[marker:last])
         self._line_ends = list(accumulate(len(line.encode()) + 1 for line in python))
+        self._cell_starts = [self._line_ends[marker - 2] for marker in lines.markers if marker > 1]
+        self._cell_of_variable: dict[str, int] = {}
         self._explanation_line = 0
         super().__init__(language, path, "\n".join(python))
+
+    def define_variable(
+        self, name: Node, statement: Node, value: NameBinding, kind: SymbolKind = SymbolKind.VARIABLE
+    ) -> None:
+        """Notebooks reuse names such as `model` for unrelated things, so each cell's variable is its own symbol."""
+        if self.scope is self.file_scope:
+            text, cell = self.source_text(name), bisect_right(self._cell_starts, name.start_byte)
+            if self._cell_of_variable.get(text, cell) != cell:
+                self.drafts[0].member_variables.pop(text, None)
+            self._cell_of_variable[text] = cell
+        super().define_variable(name, statement, value, kind)
+
+    def position_when_called(self, node: Node) -> int:
+        """A function is written for the names as its own cell leaves them, and not for what a later cell redefines."""
+        later = bisect_right(self._cell_starts, node.start_byte)
+        return self._cell_starts[later] if later < len(self._cell_starts) else super().position_when_called(node)
 
     def on_cell(self, marker: Node, _: Captures) -> None:
         cell, line = self._lines.place_of(marker.start_point[0] + 1)

@@ -65,7 +65,8 @@ class NameTable:
         keys = list(dict.fromkeys(key for _, key in providers))  # Several files may say that one symbol provides it.
         if self._guessed and (row.namespace, self.provided_key(file, row)) in self._guessed:
             row = replace(row, confidence=max(row.confidence, Confidence.LIKELY))
-        if row.reaches_all or len(keys) < 2:
+        is_preferred = row.reaches_all_preferred and self.provided_key(file, row) in row.preferred_keys
+        if row.reaches_all or is_preferred or len(keys) < 2:
             return [(key, row.confidence) for key in keys[:_MAX_RECEIVERS]]
         nearest = max(path_proximity(path, file.path) for path, _ in providers)
         best = list(dict.fromkeys(key for path, key in providers if path_proximity(path, file.path) == nearest))
