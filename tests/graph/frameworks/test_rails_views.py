@@ -104,7 +104,10 @@ Rails.application.routes.draw {{ resources(:stories) {{ resources :comments }} }
 #- app/helpers/dates_helper.rb
 module DatesHelper
   def badge; end
+  def comment; end
 end
+#- app/views/stories/_comment.html.erb
+<%= comment.body %>
 #- app/controllers/stories_controller.rb
 class StoriesController < ApplicationController
   def show = @item = Story.first
@@ -128,6 +131,7 @@ end
 """)
     assert [use.replace("app/views/stories/", "").replace("db/schema.rb::", "") for use in app.uses("body")] == [
         "_card.html.erb:2 -> comments.body (likely)",
+        "_comment.html.erb:1 -> comments.body (likely)",
         "_form.html.erb:2 -> comments.body (likely)",
         "index.html.erb:1 -> stories.body (likely)",
         "show.html.erb:1 -> stories.body (likely)",

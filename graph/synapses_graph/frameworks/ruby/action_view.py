@@ -72,6 +72,8 @@ def _member_of_view(resolver: Resolver, path: str, name: str) -> ValueSet:
         return classes.returning((TypeOrInstance(owner, inferred=True),))
     if (passed := _passed_local(resolver, path, name)) is not None:
         return (CallableType(_narrowed(resolver, passed, name) or _named_after_model(resolver, name, path)),)
+    if view_name(path).endswith(f"/_{name}") and records.model_named(resolver, name, path):
+        return classes.returning(_named_after_model(resolver, name, path))  # `render @tags` passes `tag`.
     if members := _helper_method(resolver, owner, name) or _helper(resolver, name, path):
         return members
     return classes.returning(_named_after_model(resolver, name, path)) if "/_" in view_name(path) else ()
