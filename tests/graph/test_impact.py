@@ -410,3 +410,38 @@ import {
     project.write("tax.ts", "export function rate() {}\n")
     broken = project.impact().data["broken"]
     assert [(item["path"], line["line"]) for item in broken for line in item["lines"]] == [("till.ts", 2)]
+
+
+def test_a_new_abstract_method_lists_the_classes_that_lack_it(project):
+    project.load("""
+#- Shape.php
+<?php interface Shape {
+}
+#- shapes.php
+<?php
+abstract class Flat implements Shape {}
+class Square extends Flat {}
+trait Edged { function edges() {} }
+class Cube implements Shape { use Edged; }
+class Dice extends Cube {}
+#- Job.java
+interface Job {
+}
+#- Mail.java
+class Mail implements Job {}
+#- IStore.cs
+interface IStore {
+}
+#- Disk.cs
+class Disk : IStore {}
+class Tape : IStore { void IStore.Save() {} }
+""")
+    project.commit()
+    project.write("Shape.php", "<?php interface Shape {\n  function edges();\n}\n")
+    project.write("Job.java", "interface Job {\n  void run();\n  default void stop() { run(); }\n}\n")
+    project.write("IStore.cs", "interface IStore {\n  void Save();\n  int Size() => 1;\n}\n")
+    assert sorted((item["id"], item["why"]) for item in project.impact().data["callers"] if "new" in item["why"]) == [
+        ("Disk.cs::Disk", "does not implement the new IStore.Save"),
+        ("Mail.java::Mail", "does not implement the new Job.run"),
+        ("shapes.php::Square", "does not implement the new Shape.edges"),
+    ]

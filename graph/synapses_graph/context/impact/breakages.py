@@ -11,6 +11,7 @@ from synapses_graph.context.impact.accessors import is_accessor_replaced, proper
 from synapses_graph.context.impact.call_checker import CallChecker, CallProblem, SymbolUse, needs_argument_check
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, SymbolDiff
 from synapses_graph.context.impact.imports import import_statement_lines
+from synapses_graph.context.impact.new_requirements import classes_lacking_new_methods
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.old_revision import OldRevisionEdge, OldRevisionLinker
@@ -75,6 +76,9 @@ class _BreakageFinder:
             breakage = self._add(site.user, site.line, problem.cause, why, site.confidence)
             breakage.is_uncertain = not problem.is_broken and not is_guess
         self._add_name_matched_calls()
+        for heir, added in classes_lacking_new_methods(self._graph, self._diff):
+            why = f"does not implement the new {added.id.partition('::')[2]}"
+            self._add(heir, heir.name_line, added, why, Confidence.EXACT).is_uncertain = True
         ordered = sorted(self._breakages.values(), key=lambda b: (b.user.is_test, b.user.id, b.cause.id, b.why))
         # A use may mean the same member in several files, such as one schema for each database.
         return list({(item.user.key, item.why, *sorted(item.lines)): item for item in ordered}.values())
