@@ -85,6 +85,7 @@ DB::table('stock')->join('writers', 'writers.name', '=', 'x')->where('left', 0);
 $this->assertDatabaseHas('books', ['title' => 'x']);
 $request->get('title'); $unknown->where('title', 1);
 Author::whereHas('books', fn ($query) => $query->where('title', 1));
+Book::query()->from('drafts')->where('title', 1);
 """
     )
     assert used_by_line(app) == {

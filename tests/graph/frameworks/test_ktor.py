@@ -120,3 +120,25 @@ class AppTest {
         "src/test/AppTest.kt::AppTest.all -> GET /users/all (likely)",
         "src/test/AppTest.kt::AppTest.one -> GET /users/one (likely)",
     ]
+
+
+def test_a_function_that_takes_a_lambda_adds_its_prefix_or_an_unknown_one(wire):
+    app = wire("""
+#- App.kt
+import io.ktor.server.application.*
+import io.ktor.server.routing.*
+fun Route.versioned(build: Route.() -> Unit) = route("/v1", build)
+fun Route.inAdmin(build: Route.() -> Unit) { route("/admin") { build() } }
+fun Application.module() = routing {
+    route("/shop") {
+        versioned { get("/a") { } }
+        inAdmin { get("/b") { } }
+        fromLibrary { get("/c") { } }
+        route("/x").apply { get("/d") { } }
+        repeat(1) { get("/e") { } }
+    }
+    route("/other") { versioned { get("/f") { } } }
+}
+""")
+    paths = {route.split()[1] for route in app.routes()}
+    assert paths == {"/shop/v1/a", "/shop/admin/b", "/{?}/c", "/shop/x/d", "/shop/e", "/other/v1/f"}

@@ -2,7 +2,7 @@
 
 from synapses_graph.languages.terms import IMPLICIT_RECEIVER, TermOp
 from synapses_graph.wiring.calls import Call, handler_of
-from synapses_graph.wiring.definitions import Definition
+from synapses_graph.wiring.definitions import Definition, is_parameter_identity
 from synapses_graph.wiring.patterns import Path
 from synapses_graph.wiring.rows import MountRow, RouteRow, RouterRow, Step
 from synapses_graph.wiring.values import Object, Value, as_text
@@ -44,10 +44,15 @@ def path_of(call: Call) -> str:
     return as_text(first) if has_path and isinstance(first, str | Object) else ""
 
 
+def is_passed_in(block: Value) -> bool:
+    """Return whether a lambda is a parameter, so that each caller of the function passes its own."""
+    return isinstance(block, Object) and is_parameter_identity(block.identity)
+
+
 def nested_router(call: Call, row: RouterRow, steps: tuple[Step, ...] = ()) -> Value:
     parent = None if row.is_application else _receiver(call)
     router, block = call.new_router("", row, parent, steps), call.argument("-1")
-    if isinstance(block, Definition) and block.is_function:
+    if is_passed_in(block) or (isinstance(block, Definition) and block.is_function):
         call.emit(MountRow(call.router(router), call.router(block)))
     return router
 

@@ -1,6 +1,13 @@
 """Ktor's routing, its templates, and the requests of its client and its tests."""
 
-from synapses_graph.frameworks.java._kotlin_dsl import add_route, has_handler, is_in_router, nested_router, path_of
+from synapses_graph.frameworks.java._kotlin_dsl import (
+    add_route,
+    has_handler,
+    is_in_router,
+    is_passed_in,
+    nested_router,
+    path_of,
+)
 from synapses_graph.languages.terms import IMPLICIT_RECEIVER, TYPE_ARGUMENT
 from synapses_graph.model import Confidence
 from synapses_graph.wiring.calls import Call, step_of_call
@@ -59,7 +66,7 @@ def _installs_routing(call: Call) -> bool:
 def _has_router_block(call: Call) -> bool:
     block = call.argument("-1") if is_in_router(call) else None
     found = block.function() if isinstance(block, Definition) and block.is_function else None
-    return found is not None and [parameter.name for parameter in found[2].parameters] == [IMPLICIT_RECEIVER]
+    return [p.name for p in found[2].parameters] == [IMPLICIT_RECEIVER] if found else is_passed_in(block)
 
 
 def _is_own_handle(call: Call) -> bool:

@@ -32,7 +32,7 @@ _METHODS = {
         "_chunk()": r"chunk(?:ById\w*)?",
         "_each()": r"each(?:ById)?",
         "_chain()": r"(?:or)?(?:[wW]here|[hH]as|[dD]oesntHave|[hH]aving|[oO]rderBy)\w*|with\w*|\w*[jJ]oin\w*|groupBy\w*"
-        r"|(?:add)?[sS]elect\w*|from\w*|(?:latest|oldest)(?:OfMany)?|ofMany|inRandomOrder|reorder|limit|take|offset|skip"
+        r"|(?:add)?[sS]elect\w*|(?:latest|oldest)(?:OfMany)?|ofMany|inRandomOrder|reorder|limit|take|offset|skip"
         r"|forPage\w*|distinct|union\w*|lock\w*|sharedLock|onlyTrashed|clone|tap|scopes|using|as|chaperone|getQuery"
         r"|newQuery|useWritePdo",
     },

@@ -30,6 +30,7 @@ _LIST_FUNCTIONS = ("listOf", "arrayOf", "setOf", "mutableListOf")
 _is_constant = re.compile(rb"[^=]*=\s*(?:\"|[\w.]+\s*\+|(?:list|array|set)Of\(\s*(?:\"|HttpM)|[\w.]*[A-Z_]{3}\b)").match
 _may_have_router = re.compile(rb"\b(?:io\.ktor|org\.springframework\.web)\.").search
 _is_client = re.compile(rb"(?i)client\.$").search
+_keeps_receiver = re.compile(rb"run\w*|with|repeat|build[A-Z]\w*|lazy|launch").fullmatch
 _SCOPE_FUNCTIONS = (b"apply", b"run", b"with")
 
 
@@ -84,8 +85,14 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
 
     def visit_lambda(self, node: Node, _: Captures) -> None:
         self.add_function(node)
-        if self._has_routers and (call := self.adapter.call_taking(node)) and self._opens_router(call):
+        call = self.adapter.call_taking(node) if self._has_routers else None
+        if call and (self._opens_router(call) or self._may_wrap_routes(call)):
             self._with_router.add(node.id)
+
+    def _may_wrap_routes(self, call: Call) -> bool:
+        """In a router, a function of the project may put a prefix around its lambda, as in `versioned { get(...) }`."""
+        is_bare = call.receiver is None and call.name is not None and not _keeps_receiver(call.name.text or b"")
+        return is_bare and self._function_with_router() is not None
 
     def _is_router_type(self, name: Node | None) -> bool:
         text = (name.text or b"").rpartition(b".")[2] if name and self._has_routers else b""
@@ -101,9 +108,17 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         return bool(self._filter.router_makers.fullmatch(name))
 
     def _named_router(self, call: Call) -> Node | None:
-        """Return the receiver of `route.get("/a") { }`, if it is a parameter that holds a router."""
+        """Return the receiver of `route.get("/a") { }`, if it is a parameter that holds a router, or makes one."""
         is_with = call.name is not None and call.name.text == b"with" and call.arguments
         receiver, function = call.arguments[0][1] if is_with else call.receiver, self.function
+        if (
+            receiver is not None
+            and receiver.type == "call_expression"
+            and call.name
+            and call.name.text in _SCOPE_FUNCTIONS
+        ):
+            made_by = self.adapter.read_call(receiver).name
+            return receiver if made_by and self._filter.router_makers.fullmatch(made_by.text or b"") else None
         while receiver is not None and function is not None:
             if receiver.text in self._router_parameters.get(function.node.id, ()):
                 return receiver
@@ -222,6 +237,8 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
             arguments.append(self.keyword(IMPLICIT_RECEIVER, router()))
         for written in call.type_arguments[:1]:
             arguments.append(self.keyword(TYPE_ARGUMENT, self.name("", self.adapter.type_expr(written))))
+        if self._runs_block(call):  # `build()` is `apply(build)`.
+            return self.call(self.name("apply", UNKNOWN), [self.variable(call.name), *arguments])
         return self.call(self._callee(call, name_of(call.name)), arguments)
 
     def read_assignment(self, node: Node) -> int:
@@ -233,6 +250,10 @@ class KotlinTerms(TermReader[KotlinWrittenNames]):
         if label == SPREAD_ARGUMENT:
             return self.spread(self.read(child(value, -1)))
         return self.read(value) if label in ("", TRAILING_ARGUMENT) else self.keyword(label, self.read(value))
+
+    def _runs_block(self, call: Call) -> bool:
+        is_bare = call.receiver is None and not call.arguments and call.node.id in self._receiver_of_call
+        return is_bare and self.adapter.local(name_of(call.name or call.node), call.node.start_byte) is not None
 
     def _callee(self, call: Call, name: str) -> int:
         """The imports are searched too, because a variable hides no function, as in `method(method) { }`."""
