@@ -278,3 +278,53 @@ export default {props: ['a'], data() {return {b}}}</script>
         start = rng.randrange(len(source))
         text = source[:start] + rng.choice(["", "{", "}", '"', "<", "é"]) + source[start + rng.randrange(40) :]
         assert language.extract(path, text).definitions[0].end_line == text.count("\n") + (not text.endswith("\n"))
+
+
+def test_template_refs_named_watchers_and_built_in_tags(check):
+    check("""
+#- Form.vue
+<script setup>
+function reset() {}
+defineExpose({ reset })
+</script>
+#- Transition.vue
+<template><Transition /></template>
+// ^ nothing
+#- Setup.vue
+<script setup>
+import { ref, useTemplateRef } from "vue"
+import Form from "./Form.vue"
+const first = ref(null), panel = ref(), second = useTemplateRef("second")
+first.value.reset()
+// ^ calls Form.vue::reset
+second.value.reset()
+// ^ calls Form.vue::reset
+</script>
+<template>
+  <div ref="panel" />
+  // ^ references panel
+  <Form ref="first" /><Form ref="second" />
+  // ^ references first
+</template>
+#- Options.vue
+<template>
+  <Form
+    ref="form" />
+    // ^ nothing
+</template>
+<script>
+import Form from "./Form.vue"
+export default {
+  components: { Form },
+  data: () => ({ form: {} }),
+  watch: {
+    form: "clear",
+    // ^ references data.form, methods.clear
+    "form.id": { handler: "clear" },
+    // ^ references data.form, methods.clear
+  },
+  methods: { clear() { this.$refs.form.reset() } },
+  // ^ calls Form.vue::reset
+}
+</script>
+""")

@@ -19,7 +19,10 @@ _SVG = """
     animate circle clipPath defs desc ellipse filter foreignObject g image line linearGradient marker mask path pattern
     polygon polyline radialGradient rect set stop svg switch symbol text textPath tspan use view
 """
-_BUILT_INTO_VUE = "component keep-alive teleport transition transition-group"
+_BUILT_INTO_VUE = """
+    component keep-alive suspense teleport transition transition-group
+    Component KeepAlive Suspense Teleport Transition TransitionGroup
+"""
 
 VOID_ELEMENTS: Final = frozenset(_VOID.split())
 NATIVE_ELEMENTS: Final = VOID_ELEMENTS.union(_HTML.split(), _SVG.split(), _BUILT_INTO_VUE.split())

@@ -32,6 +32,7 @@ class MarkKind(Enum):
     PROP = auto()  # It is the value of the prop `name` of the latest tag.
     TEXT = auto()  # It is a value that may end in Vue 2's filters.
     DIRECTIVE = auto()
+    REF = auto()  # The element or component `tag` has the attribute `ref` with this name.
     EACH = auto()  # The block's pattern takes each item of this value.
     AWAIT = auto()  # The block's pattern takes what this promise gives.
     SLOT = auto()  # The block's pattern takes the props of the slot `name` of the component `tag`.

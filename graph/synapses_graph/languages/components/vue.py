@@ -13,16 +13,18 @@ from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, text_of
 from synapses_graph.languages.language import Language
-from synapses_graph.languages.scopes import END_OF_FILE, NameBinding, Scope, ScopeKind
+from synapses_graph.languages.scopes import END_OF_FILE, LazyExpr, NameBinding, Scope, ScopeKind
 from synapses_graph.languages.typescript.stubs import stub_type
 from synapses_graph.languages.typescript.values import unquote
 from synapses_graph.languages.typescript.vue import names
-from synapses_graph.languages.typescript.vue.members import literal_in, option
+from synapses_graph.languages.typescript.vue.members import is_default_export, literal_in, option
 from synapses_graph.model import EdgeKind, SymbolKind
 
 _EVENTS_TYPE = re.compile(rb"defineEmits<(\w+)>")
 _BEFORE_CAPITAL = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 _SLOTS = "$slots"
+_REFS = "$refs"
+_EMPTY_REF = re.compile(r"(?:ref|shallowRef)\((?:null)?\)")
 _NUXT_MODULES = ("#imports", "#components")  # They have what Nuxt would import automatically.
 
 
@@ -35,6 +37,10 @@ class VueExtractor(ComponentExtractor):
         self._template_scopes: set[Scope] = set()
         self._slots = self.define_hidden(SymbolKind.CLASS, "")  # Each member is a function of one slot's props.
         self.set_member(self.component.instance, _SLOTS, partial(self.instance_of, self._slots))
+        self._refs = self.define_hidden(SymbolKind.CLASS, "")
+        self.set_member(self.component.instance, _REFS, partial(self.instance_of, self._refs))
+        self._tags_by_ref: dict[str, list[NameBinding]] = {}
+        self._refs_taken_by_name: set[str] = set()  # The names of their variables do not matter.
         self._outlet: DefinitionDraft | None = None
         self._slot_types_end = 0
         self._events_type = found[1].decode() if (found := _EVENTS_TYPE.search(self.source)) else None
@@ -42,6 +48,9 @@ class VueExtractor(ComponentExtractor):
     def after_first_pass(self) -> None:
         if (exported := self._export_bindings.get("default")) is not None:
             self.mix_in(self.component, partial(self.bound_expr, exported))
+        for options, component in self.components:
+            if is_default_export(options) or is_default_export(nth_parent(options, 2) or options):
+                self.set_member(component.instance, _REFS, partial(self.instance_of, self._refs))
         super().after_first_pass()
 
     def on_export(self, node: Node, captures: Captures) -> None:
@@ -72,6 +81,10 @@ class VueExtractor(ComponentExtractor):
             self.add_base(self._slots, partial(self.instance, child(call, "type_arguments", 0)))
         elif callee == "defineExpose":
             self.add_base(component.instance, partial(self.lower, first), is_own=False)
+        elif callee == "useTemplateRef":
+            self._refs_taken_by_name.add(unquote(first))
+            if not child(call, "type_arguments"):
+                self.call_results[call.id] = lambda: self._ref_to(self._component_of_ref(unquote(first)))
         elif callee == "defineOptions" and first is not None:
             self.expect_options(first, component)
         else:
@@ -132,6 +145,8 @@ class VueExtractor(ComponentExtractor):
             self.use(
                 EdgeKind.REFERENCES, node, lambda: self.table.add_if_known(Op.EITHER, self.table.type_of(directive()))
             )
+        elif mark.kind is MarkKind.REF:
+            self._read_ref(mark, node)
         elif mark.kind is MarkKind.TEXT:
             self._read_filters(child(value, 0))
         elif mark.kind is MarkKind.SLOT and mark.tag is not None and mark.tag in self.tags:
@@ -144,6 +159,31 @@ class VueExtractor(ComponentExtractor):
             self._read_slot_prop(names.camel_case(mark.name), value)
         else:
             super().read_mark(mark, node, value)
+
+    def _read_ref(self, mark: Mark, node: Node) -> None:
+        """`ref="form"` fills `$refs.form`, and the variable of that name in `<script setup>`."""
+        if mark.tag is not None and mark.tag in self.tags:
+            self._tags_by_ref.setdefault(mark.name, []).append(self.tags[mark.tag])
+            self.set_member(self._refs, mark.name, partial(self._component_of_ref, mark.name))
+        if self._has_setup:
+            self.use(EdgeKind.REFERENCES, node, partial(self._setup_variable, mark.name))
+
+    def _setup_variable(self, name: str) -> int:
+        draft = None if name in self._refs_taken_by_name else self.drafts_by_name.get((self.file_scope, name))
+        is_variable = draft is not None and draft.definition.kind is SymbolKind.VARIABLE
+        return self.table.symbol(draft.ordinal) if draft and is_variable else UNKNOWN
+
+    def _component_of_ref(self, name: str) -> int:
+        tags = self._tags_by_ref.get(name, ())
+        return self.table.either([self.mixin_instance(partial(self.bound_expr, tag)) for tag in tags])
+
+    def variable_value(self, node: Node, value: Node | None) -> LazyExpr:
+        """An empty ref without a type holds the component whose tag names it."""
+        make, name = super().variable_value(node, value), unquote(child(node, "name"))
+        may_be_filled = self._has_setup and self.scope is self.file_scope and not child(node, "type")
+        if not may_be_filled or value is None or not _EMPTY_REF.fullmatch(self.source_text(value)):
+            return make
+        return lambda: self._ref_to(self._component_of_ref(name)) if name in self._tags_by_ref else make()
 
     def _props_of_slot(self, tag: NameBinding, name: str) -> int:
         slots = self.table.member(self.mixin_instance(partial(self.bound_expr, tag)), _SLOTS)

@@ -80,6 +80,8 @@ class _TemplateReader:
             code.add(token.start(), f"{code.label(mark)};")
         for attribute in attributes:
             name, line = attribute["name"], code.line_of(attribute.start())
+            if name == "ref":
+                code.add(attribute.start(), f"{code.label(Mark(MarkKind.REF, _value_of(attribute), tag=mark))};")
             if (directive := _DIRECTIVE.match(name)) is None:
                 mark.attributes.extend([] if name in _RESERVED_ATTRIBUTES else [Attribute(name, line)])
                 continue

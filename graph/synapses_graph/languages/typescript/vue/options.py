@@ -81,6 +81,9 @@ class VueOptions(VueMembers):
         elif role == "watch":
             for part in subnodes(node):
                 self._use_path(child(part, "key") or child(part, "name") or part, component)
+                watcher = child(part, "value")
+                if handler := literal_in(option(literal_in(watcher, "object"), "handler") or watcher, "string"):
+                    self._use_path(handler, component)
         elif role != "nested":
             values: dict[str, Callable[[Node], int]] = {"props": self.prop_value, "computed": self._computed_value}
             self.define_keys(node, values.get(role, self.lower), skips_aliases=role == "methods")
@@ -150,7 +153,7 @@ class VueOptions(VueMembers):
         return self.table.symbol(scope.owner) if scope else UNKNOWN
 
     def _use_path(self, key: Node, component: Component) -> None:
-        """A watcher is named after what it watches, such as `user` or `user.name`."""
+        """A watcher is named after what it watches, such as `user` or `user.name`, and may name its method."""
         line, name = key.start_point[0] + 1, unquote(key).partition(".")[0]
         self.use_member_at(line, name, partial(self.instance_of, component.instance))
 
