@@ -122,7 +122,7 @@ class OutlinedExtractor(OutlinedUses):
     def define_symbol(self, kind: SymbolKind, node: Node, name: Node, text: str = "") -> DefinitionDraft:
         draft = super().define_symbol(kind, node, name, text)
         if self.uses_end_keyword and kind is not SymbolKind.VARIABLE:
-            self.set_header_end(draft, node, child(node, "parameters") or child(node, "superclass") or name)
+            self.set_header_end(draft, node, child(node, "parameters") or name)
         elif kind is not SymbolKind.VARIABLE:
             draft.definition.signature = _BODY_OPENER.sub("", draft.definition.signature)
         return draft

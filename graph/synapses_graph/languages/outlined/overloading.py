@@ -69,8 +69,8 @@ class OverloadingLanguageExtractor(OutlinedExtractor):
 
     def describe_parameter(self, node: Node, captures: Captures) -> DeclaredParameter | None:
         """Return None for a parameter that does not affect the choice of an overload."""
-        type_node, before, after = optional_capture(captures, "type"), node.prev_sibling, node.next_sibling
-        is_variadic = bool(_VARARGS_ENDING.search(text_of(node))) or (before is not None and before.text == b"vararg")
+        type_node, after = optional_capture(captures, "type"), node.next_sibling
+        is_variadic = bool(_VARARGS_ENDING.search(text_of(node)))
         is_optional = any(part is not None and part.text == b"=" for part in (*node.children, after))
         type_text = plain_type(without_type_arguments(text_of(type_node))).rstrip("?") if type_node else ""
         return DeclaredParameter(None, partial(self.instance, type_node), type_text, is_optional, is_variadic)

@@ -53,7 +53,6 @@ class OutlinedUses(BlockExtractor):
         self.values_by_node: dict[int, NameBinding] = {}  # The query's handlers fill this, instead of `lower_` methods.
         self.locals: dict[tuple[Scope, str], list[NameBinding]] = defaultdict(list)
         self.reassigned_locals: set[NameBinding] = set()
-        self.isolated_scopes: set[Scope] = set()  # These do not see the local variables of outer scopes.
 
     # An adapter overrides these methods where its language differs.
 
@@ -143,7 +142,7 @@ class OutlinedUses(BlockExtractor):
             for binding in reversed(self.locals.get((scope, text), ())):
                 if binding.start <= name.start_byte:
                     return binding
-            if scope in self.isolated_scopes or text in scope.bindings or f"{text}()" in scope.bindings:
+            if text in scope.bindings or f"{text}()" in scope.bindings:
                 break
         return None
 
