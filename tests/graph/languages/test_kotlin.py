@@ -540,3 +540,29 @@ class CartSpec : FunSpec({
         "function CartSpec.a cart.adds twice",
         "function CartSpec.is empty",
     ]
+
+
+def test_super_takes_no_extension(check):
+    check("""
+#- a.kt
+class Job { fun onStart() {} }
+class Screen : android.app.Activity() {
+    override fun onStart() { super.onStart() }
+    // ^ nothing
+}
+""")
+
+
+def test_headers_of_several_lines():
+    text = """
+data class Note(
+    val id: Int, // It is unique.
+    val title: String
+) : Model
+fun <
+    A : Any,
+> run(block: suspend context(A) Note.() -> Unit) {}
+"""
+    facts = language_of("a.kt").extract("a.kt", text)
+    assert facts.problem is None
+    assert facts.definitions[1].signature == "data class Note(val id: Int, val title: String) : Model"

@@ -109,7 +109,8 @@ class BlockExtractor(BlockValues):
         end = body.start_byte if body else node.end_byte
         header = self.source[node.start_byte : min(end, node.start_byte + _MAX_SIGNATURE_BYTES)].decode(errors="ignore")
         header = _LEADING_ANNOTATIONS.sub("", (_COMMENTS.sub("", header) if "/" in header else header).lstrip())
-        if body is None and kind not in (SymbolKind.FUNCTION, SymbolKind.METHOD):
+        is_record = kind is SymbolKind.CLASS and "(" in header and "{" not in header  # Its parameters are its fields.
+        if body is None and not is_record and kind not in (SymbolKind.FUNCTION, SymbolKind.METHOD):
             header = header.partition("\n")[0]
         draft = self.define(kind, name, extent, header.strip().rstrip(";{").removesuffix("=>"), text)
         definition = draft.definition

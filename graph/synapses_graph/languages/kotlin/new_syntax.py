@@ -7,7 +7,7 @@ from synapses_graph.languages.grammar import blank_out
 
 _STRINGS_AND_COMMENTS = re.compile(
     rb'"""[\s\S]*?"{3,}|"(?:[^"\\\n$]|\\.|\$\{(?:[^{}\n]|\{[^{}\n]*\})*\}|\$)*"|\'(?:[^\'\\\n]|\\.[0-9a-fA-F]*)\''
-    rb"|`[^`\n]*`|(?P<comment>//.*|/\*[\s\S]*?\*/)"
+    rb"|`[^`\n]*`|(?P<comment>//.*|/\*[\s\S]*?(?:\*/|\Z))"
 )
 _TYPE_ARGUMENTS = re.compile(rb"<[A-Z_][\w.,?* <>]*>(?= *\{|\((?!\)))")
 _BEFORE_TYPE_ARGUMENTS = re.compile(rb"(?:\b[a-z]\w*|(?:[=(]|\breturn|\bby|\?:)\s*[A-Z][\w.]*)\Z")
@@ -47,7 +47,8 @@ _MISREAD: _Rules = [
     # A primary constructor must begin on the line of its class's name, so its bracket moves there.
     (
         rb"class \w+(?:<[^{}\n]*>)?"
-        rb"(\s*\n(?:\s*(?:@[\w.:]+(?:\([^()]*\))?|private|internal|protected|public|actual))*\s*constructor\s*\()",
+        rb"([ \t]*+\n(?:\s*+(?:@[\w.:]+(?:\([^()]*\))?|private|internal|protected|public|actual))*"
+        rb"\s*+constructor\s*\()",
         lambda old: b"(" + blank_out(old[:-1]),
     ),
     (rb"@(all:)", lambda _: b"get:"),
@@ -60,8 +61,9 @@ _UNPARSED: _Rules = [
     (rb"((?<=::)[gs]et\b|\b[gs]et(?= \{))", _with_capital_end),
     (rb"[^\s,(]\s*\n[ \t]*([ \t])i[ns][\d_]", lambda _: b";"),  # A line that begins with `in1` would continue the last.
     (rb"\bval \w+: [^=\n]+\n\s*(field(?:: [^=\n]+)?) =", blank_out),  # The backing field's value then initializes it.
-    (rb"(\bsuspend(?= \{)|(?<=: )context\([^()]*\))", blank_out),
+    (rb"(\bsuspend(?= \{)|(?:(?<=: )|(?<=suspend ))context\([^()]*\))", blank_out),
     (rb"[{,] *\([\w, :]+\)(: [\w.<>?, ]+) ->", blank_out),  # This is the type of a destructured parameter.
+    (rb"(,)\s*+>", blank_out),  # A list of type parameters or arguments may end in a comma.
     (rb"= (\[\])", lambda _: b"0 "),
     (rb"\bva[lr] (\[[\w, ]+\])", lambda old: b"(" + old[1:-1] + b")"),
     (rb'[\w)}"?\]>!]( )(?=\})', lambda _: b";"),  # The last member of a class on one line needs this.

@@ -25,6 +25,7 @@ from synapses_graph.resolve.values import (
     Member,
     Namespace,
     Overloads,
+    SuperValue,
     TypeOrInstance,
     UnknownValue,
     Value,
@@ -106,7 +107,7 @@ class Candidates:
             receiver = instance
             if type(receiver) is TypeOrInstance:
                 yield Group(self._members_of(use, receiver))
-        if type(receiver) is not Namespace:
+        if type(receiver) not in (Namespace, SuperValue):
             yield from _applied_to(self._extensions(use), receiver)
 
     def _for_platform(self, use: ScopedName, receiver: Value) -> Value:
