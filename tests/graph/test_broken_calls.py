@@ -319,6 +319,59 @@ class K
   def two() m(1) end
 end
 """,
+    "kotlin that the grammar lacks": """
+#- a.kt
+open class Base { open fun go(«x|y»: Int) {} }
+class Client { «|fun ping() {} »}
+«fun Client.ping() {}|»
+context(log: Log)
+fun save(value: Int«|, at: Int») {}
+fun send(done: () -> Unit«|, tries: Int = 1») {}
+data class Note(val «id|key»: Int)
+«|private »fun hidden() {}
+interface Job { fun run(a: Int«|, b: Int = 0») }
+#- b.kt
+class Task : Job {
+    override fun run(a: Int) {}  // BROKEN
+}
+fun stillFits(job: Job) { job.run(1) }
+fun outside() { hidden() }  // BROKEN
+class Sub : Base() { override fun go(x: Int) {} }
+fun moved(c: Client) { c.ping() }
+fun short() { save(value = 1) }  // BROKEN
+fun trailing() { send { } }  // BROKEN
+fun byPosition(n: Note) { val (a) = n }
+fun byName(n: Note) = n.id  // BROKEN
+""",
+    "components": """
+#- Field.vue
+<script setup lang="ts">
+«defineProps<{ size: number }>()|interface Props { size: number }; defineProps<Props>()»
+const «model|value» = defineModel()
+</script>
+#- Tag.svelte
+<script>
+let { «errors|errors: problems», «gone|other: another» } = $props()
+</script>
+#- Form.svelte
+<script>import Tag from "./Tag.svelte"</script>
+<Tag errors={1} />
+<Tag errors={1} gone={1} /> BROKEN
+#- Form.vue
+<script setup>
+import Field from "./Field.vue"
+const «box|panel» = ref()
+</script>
+<template>
+  <Field :size="1" v-model="x" />
+  <div ref="box" /> BROKEN
+</template>
+#- Sum.vue
+<template>{{ total }}</template>
+<script>
+export default { «data: () => ({ total: 1 })|computed: { total() { return 1 } }» }
+</script>
+""",
 }
 
 

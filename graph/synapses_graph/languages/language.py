@@ -116,6 +116,10 @@ class Language:
         """Return the code that the grammar is given for a file, with each statement on its own line of the file."""
         return text.encode()
 
+    def simplified(self, code: bytes) -> bytes:
+        """Return code of the same length that the grammar may parse better. Only its tree is of use, not its text."""
+        return code
+
     def reads_as_source(self, path: str) -> bool:
         """Return whether it extracts the facts of a text file that has none of its extensions."""
         return False

@@ -12,6 +12,7 @@ from synapses_graph.context.impact.call_checker import CallChecker, CallProblem,
 from synapses_graph.context.impact.diff import BREAKING_CHANGES, ChangedSymbol, ChangeKind, SymbolDiff
 from synapses_graph.context.impact.imports import import_statement_lines
 from synapses_graph.context.impact.new_requirements import classes_lacking_new_methods
+from synapses_graph.context.impact.renamed_variables import renamed_variables
 from synapses_graph.context.neighbours import edge_verb
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.old_revision import OldRevisionEdge, OldRevisionLinker
@@ -23,6 +24,7 @@ from synapses_graph.sources.changes import map_unchanged_lines
 from synapses_graph.sources.notebooks import is_notebook
 
 _ABSTRACT_MARK = re.compile(r"\babstract\b|= 0$")
+_PRIVATE = re.compile(r"(?:[a-z]+ )*private (?!constructor)")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -49,6 +51,7 @@ class _BreakageFinder:
         causes = [item for item in diff.symbols if item.change in BREAKING_CHANGES]
         self._causes_by_place = {(cause.path, cause.old_ordinal): cause for cause in causes}
         self._removed_ids = {cause.id for cause in causes if cause.symbol is None}
+        self._added_ids = {item.id for item in diff.symbols if item.old is None}
         self._changed_ids = {item.id for item in diff.symbols if item.change is not ChangeKind.EDITED}
         self._unexported = {lost.old.name: lost for lost in reversed(diff.unexported) if lost.old}
         self._removed_by_path: dict[str, dict[str, ChangedSymbol]] = defaultdict(dict)
@@ -160,6 +163,11 @@ class _BreakageFinder:
         in_cells = current if is_notebook(file.path) else ()
         earlier = {(line, to.qualified_name) for line, to in in_cells if to.path == file.path and to.start_line < line}
         remaining = {(line, target.qualified_name) for line, target in current}
+        outlasting = renamed_variables(
+            [(line, c) for line, e in unedited if (c := self._causes_by_place.get((e.target_path, e.target_ordinal)))],
+            [(line, to) for (line, _), to in gained.items() if to.id in self._added_ids],
+            graph.lines(file.file_id),
+        )
         innermost = graph.symbols_at(file.file_id, [line for line, _ in unedited])
         users = [file if s.kind is SymbolKind.SECTION and file.path.endswith(".html") else s for s in innermost]
         for (line, edge), user in zip(unedited, users, strict=True):
@@ -171,7 +179,7 @@ class _BreakageFinder:
                 text, used = graph.lines(file.file_id)[line - 1], (to for at, to in current if at == line)
                 is_redefined = (line, edge.target.qualified_name) in earlier
                 is_replaced = is_redefined or is_accessor_replaced(edge.target.name, edge.target_path, text, used)
-                if cause.symbol or not is_replaced:
+                if cause.symbol or not (is_replaced or (line, cause.id) in outlasting):
                     site = SymbolUse(user, line, edge.confidence)
                     self._check_use(site, edge, cause, gained.get((line, edge.target.name)))
             members = self._ungenerated_by_field.get((edge.target_path, edge.target_ordinal))
@@ -203,6 +211,9 @@ class _BreakageFinder:
             if site.user.id not in self._changed_ids and not self._still_overrides(site.user, cause.symbol, cause):
                 use = f"{edge_verb(edge.kind, edge.confidence)} {edge.target.qualified_name}"
                 self._add(site.user, site.line, cause, f"{use} as before its signature changed", edge.confidence)
+        elif site.user.path != cause.path and _became_private(cause):
+            why = f"{edge_verb(edge.kind, edge.confidence)} {edge.target.qualified_name}, which is private now"
+            self._add(site.user, site.line, cause, why, edge.confidence)
         elif edge.target.is_constructor and class_id not in self._removed_ids:
             self._old_sites[class_id] += [site] if edge.kind is EdgeKind.CALLS else []
         elif needs_argument_check(cause, self._checker.new_reader) and (cause.symbol or edge.kind is EdgeKind.CALLS):
@@ -268,6 +279,14 @@ class _BreakageFinder:
             # The imported file may re-export the name from where it has moved to.
             if word.search(lines[number - 1]) and not word.search(self._graph.text(still_there.file_id)):
                 self._add_removed_use(file, number, lost[name], EdgeKind.IMPORTS, Confidence.LIKELY)
+
+
+def _became_private(cause: ChangedSymbol) -> bool:
+    """In Java and Kotlin, no other file can use what is private. Another overload may take the call, though."""
+    language, old, new = language_of(cause.path), cause.old, cause.symbol
+    if not (language and language.family == "java" and old and new) or new.is_constructor or new.id.endswith(")"):
+        return False
+    return bool(_PRIVATE.match(new.signature)) and not _PRIVATE.match(old.signature)
 
 
 def _names_method(line: str, name: str) -> bool:

@@ -248,6 +248,8 @@ def _classify_change(old: Definition, new: Definition, change: FileChange) -> Ch
         return ChangeKind.SIGNATURE
     if "".join(before.split()) == "".join(after.split()):
         return ChangeKind.EDITED
+    if language and language.name == "kotlin":  # An optional parameter breaks overrides, Java's calls and lambdas.
+        return ChangeKind.SIGNATURE
     return ChangeKind.NEW_OPTIONALS if accepts_old_calls(before, after, new.name) else ChangeKind.SIGNATURE
 
 

@@ -36,6 +36,16 @@ class Kotlin(Language):
     def is_test(self, path: str) -> bool:
         return "src/main/" not in path and super().is_test(path)
 
+    def as_code(self, text: str) -> bytes:
+        from synapses_graph.languages.kotlin.new_syntax import disambiguated
+
+        return disambiguated(text.encode())[0]
+
+    def simplified(self, code: bytes) -> bytes:
+        from synapses_graph.languages.kotlin.new_syntax import simplified
+
+        return simplified(code)
+
     def is_called_implicitly(self, name: str) -> bool:
         return name in ("equals", "hashCode", "toString")
 

@@ -76,6 +76,10 @@ def describe_shifted_argument(old: Signature, new: Signature, call: CallArgument
     for old_slot, new_slot, _ in zip(before, after, call.positional, strict=False):
         if old_slot.name != new_slot.name and (old_slot.name in new_names or new_slot.name in old_names):
             return f"takes `{new_slot.name}` where the call passes `{old_slot.name}`"
+    if call.fills_last_parameter and old.parameters and new.parameters:
+        was, now = old.parameters[-1].name, new.parameters[-1].name
+        if was != now and was in new_names:
+            return f"takes `{now}` where the call passes `{was}`"
     return None
 
 

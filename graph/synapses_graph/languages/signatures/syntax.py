@@ -39,6 +39,9 @@ class SyntaxFile:
         self._tree = None
         with suppress(NotSourceError):  # The index reports such a file.
             self._tree = parse(grammar, self._source) if grammar else None
+            has_error = self._tree is not None and self._tree.root_node.has_error
+            if language and has_error and (simpler := language.simplified(self._source)) != self._source:
+                self._tree = parse(grammar, simpler)
 
     def lists_after_name(self, name: str, line: int, between: str, bracket: str = "(") -> Iterator[BracketedList]:
         """Yield a list wherever `name` on the line is followed by the pattern `between` and then the bracket."""
