@@ -12,7 +12,7 @@ from synapses_graph.index.dependencies import has_name_prefix, split_name
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.model import Symbol, SymbolKind
-from synapses_graph.search.lookup import is_under, matches_dotted_name, module_name
+from synapses_graph.search.lookup import is_under, matches_dotted_name, module_name, without_sigil
 from synapses_graph.sources.selection import PathPredicate, pattern_matcher
 
 EXTERNAL_PREFIX = "package:"
@@ -129,8 +129,12 @@ class CodePattern:
         return roots
 
     def _named_symbols(self) -> list[Symbol]:
-        path, _, name = self.text.partition("::")
-        dotted = self.text.replace("::", ".").partition("(")[0]
+        written = self._symbols_written_as(self.text)
+        return written or [s for s in self._symbols_written_as(without_sigil(self.text)) if s.path.endswith(".php")]
+
+    def _symbols_written_as(self, text: str) -> list[Symbol]:
+        path, _, name = text.partition("::")
+        dotted = text.replace("::", ".").partition("(")[0]
         candidates = self._graph.symbols_named(dotted.rpartition(".")[2].partition("#")[0])
         candidates = [symbol for symbol in candidates if symbol.kind not in (SymbolKind.FILE, SymbolKind.SECTION)]
         if name and ("/" in path or "." in path or "*" in path):

@@ -81,7 +81,7 @@ def matching_symbols(graph: Graph, root: Path, query: str) -> list[Symbol]:
         exact = [symbol for symbol in in_files if symbol.qualified_name + symbol.id_suffix == name]
         # A section of a settings file is named after its first key, and so has that key's id.
         exact = [symbol for symbol in exact if symbol.kind is not SymbolKind.SECTION] or exact
-        symbols = exact or _find_by_name(graph, name, in_files)
+        symbols = exact or _find_by_name(graph, name, in_files) or _find_by_name(graph, without_sigil(name), in_files)
     elif (place := _PLACE_IN_NOTEBOOK.fullmatch(query)) and (files := _find_files(graph, root, place[1])):
         symbols = [_symbol_in_cell(graph, file, int(place[2]), int(place[3] or 1)) for file in files]
     elif (location := _PATH_AND_LINE.fullmatch(query)) and (files := _find_files(graph, root, location[1])):
@@ -169,6 +169,11 @@ def _columns_of_model(graph: Graph, dotted: str, candidates: list[Symbol]) -> li
     models = _find_by_name(graph, dotted.rpartition(".")[0]) if columns and "." in dotted else []
     tables = {edge.target for model in models for edge in graph.edges_from(model.key) if edge.line == model.name_line}
     return [column for column in columns if column.parent_key in tables]
+
+
+def without_sigil(name: str) -> str:
+    """PHP writes a property as `$owner`, and its symbol is named `owner`."""
+    return name.replace(".$", ".")
 
 
 def _find_by_php_name(graph: Graph, query: str) -> list[Symbol]:

@@ -463,3 +463,12 @@ function run(Store $store, Cache $cache) {
     // ^ nothing
 }
 """)
+
+
+@pytest.mark.parametrize("written", ["Cart.php::Cart.$owner", "Cart.$owner"])
+def test_a_query_and_a_rule_may_write_a_property_with_its_dollar_sign(project, written):
+    project.write("Cart.php", "<?php\nclass Cart { public $owner; }\n")
+    project.write("use.php", "<?php\nfunction show(Cart $cart) { return $cart->owner; }\n")
+    project.write("synapses.json", f'{{"rules": [{{"id": "hidden", "to": "{written}"}}]}}')
+    assert project.show(written).data["entities"][0]["id"] == "Cart.php::Cart.owner"
+    assert [violation["path"] for violation in project.rules.check().data["violations"]] == ["use.php"]
