@@ -25,6 +25,7 @@ from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.difference import ASKING_STAGE, Progress
 from synapses_graph.index.index import no_progress
+from synapses_graph.sources.notebooks import CellLine, is_notebook
 from synapses_graph.sources.selection import pattern_matcher
 from synapses_graph.text import one_line, quote_unless_plain
 
@@ -102,19 +103,26 @@ def ask(
     }
     if chat is None or answer is None:
         return Reply(f"No model answered: {reason}. This is the graph's packet.\n\n{packet.markdown}", data)
-    return Reply(
-        _format_answer(answer, citations, f"{quote_unless_plain(chat.name)}, in {count_noun(len(steps), 'step')}"), data
-    )
+    author = f"{quote_unless_plain(chat.name)}, in {count_noun(len(steps), 'step')}"
+    return Reply(_format_answer(answer, citations, _cell_lines(queries, settings, citations), author), data)
 
 
-def _format_answer(answer: str, citations: list[Citation], author: str) -> str:
+def _cell_lines(queries: ProjectQueries, settings: Settings, citations: list[Citation]) -> list[CellLine | None]:
+    """The model counts a notebook's lines through all its cells."""
+    if not any(is_notebook(citation.path) for citation in citations):
+        return [None] * len(citations)
+    index = open_unwatched_index(queries.root, settings)
+    return index.read(lambda graph, _: [graph.cell_line(citation.path, citation.line) for citation in citations])
+
+
+def _format_answer(answer: str, citations: list[Citation], cell_lines: list[CellLine | None], author: str) -> str:
     """Quote the model's words, so that they cannot pass for those of Synapses."""
     lines = [f"Answered by {author}:", ""]
     for line in answer.splitlines():
         indent = " " * (len(line) - len(line.lstrip(" ")))
         lines.append(f"> {indent}{one_line(line, _MAX_ANSWER_CHARS)}".rstrip())
     lines += ["", "Cited:" if citations else "It cites no line, so check it before you rely on it."]
-    for citation in citations:
+    for citation, cell_line in zip(citations, cell_lines, strict=True):
         flag = "" if citation.was_read else " (NOT READ: the model never saw this line)"
-        lines.append(f"- {one_line(citation.path)}:{citation.line}{flag}")
+        lines.append(f"- {one_line(citation.path)}:{cell_line or citation.line}{flag}")
     return "\n".join(lines) + "\n"

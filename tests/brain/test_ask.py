@@ -79,6 +79,13 @@ def test_citation_that_was_never_shown_is_flagged_and_the_answer_stays_quoted(sh
     assert (reply.markdown.count("NOT READ"), "\n> Cited: [2J\n" in reply.markdown) == (3, True)
 
 
+def test_a_notebook_is_cited_by_cell_and_line(shop, model):
+    cells = [{"cell_type": "code", "source": source} for source in ("a = 1", "b = 2\nc = 3")]
+    shop.write("study.ipynb", json.dumps({"cells": cells}))
+    model.steps = [calling("read_file", path="study.ipynb"), concluding("It is 3.", ("study.ipynb", 5))]
+    assert shop.ask(QUESTION).markdown.endswith("Cited:\n- study.ipynb:cell 2:2\n")
+
+
 def test_lines_that_were_cut_do_not_count_as_read(shop, model):
     shop.write("long.txt", "x\n" * 400)
     model.steps = [calling("read_file", path="long.txt"), concluding("So.", ("long.txt", 5), ("long.txt", 300))]

@@ -62,6 +62,7 @@ $password = <<<'TEXT'
 env(DB_PASSWORD): '«letmein»'
 'env(APP_SECRET)': «letmein»
 secret: '%env(APP_SECRET)%'
+- [setPassword, ['«letmein»']]
 $apiKey: '%app.api_key%'
 #- config/services.xml
 <parameter key="env(DB_PASSWORD)" type="string">«letmein»</parameter>

@@ -25,6 +25,7 @@ _USER_BEFORE_PASSWORD = re.compile(
     r"""["']?[ \t]*(?:[=:][ \t]*)?[(\[]\s*(?:"[^"\n]{0,100}"|'[^'\n]{0,100}'|[\w.]+),\s*"""
 )
 _CALL_OPENING = re.compile(r"(\()\s*")
+_LISTED_ARGUMENTS = re.compile(r"""["']?, ?\[ ?""")  # Symfony's YAML has calls such as `[setPassword, ['x']]`.
 _SPACE_SEPARATOR = re.compile(r"( |\t)[ \t]*")
 _XML_ELEMENT_TEXT = re.compile(
     r"""(?:["']?(?: type="\w+")?>|</key>\s*<string>)\s*+(?:<!\[CDATA\[(.{1,5000}?)\]\]>|([^<>\n]*[^<>\s]))\s*+</"""
@@ -177,6 +178,8 @@ class _SuspiciousName:
             return [span for span in self._literals_at(match.end()) if text[span[0]] != "-"]
         if text.endswith(_SYMBOL_SETTERS, 0, self._start) and text.startswith(", ", end):
             return self._literals_at(end + 2)
+        if self._name.startswith("set") and (match := _LISTED_ARGUMENTS.match(text, end)):
+            return self._literals_at(match.end())
         if match := _CALL_OPENING.match(text, end):
             if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
                 self._suspicion = SecretSuspicion.LOW  # The argument is usually a name, as in `getSecret("name")`.
