@@ -55,6 +55,11 @@ if "«letmein»" == password: ...
     '«letmein»',
 $container->setParameter('database_password', '«letmein»');
 new PDO('mysql:host=db', $user, '«letmein»'); mysqli_connect("db", "root", "$password", "app");
+$framework->secret('«letmein»');
+$oauth->client('github')->clientSecret('«letmein»');
+$framework->secret('%env(APP_SECRET)%');
+$answer = $this->secret('name');
+$vault->deleteSecret('name');
 $password = <<<'TEXT'
     «letmein»
     TEXT;

@@ -26,6 +26,9 @@ _USER_BEFORE_PASSWORD = re.compile(
 )
 _CALL_OPENING = re.compile(r"(\()\s*")
 _LISTED_ARGUMENTS = re.compile(r"""["']?, ?\[ ?""")  # Symfony's YAML has calls such as `[setPassword, ['x']]`.
+_PHP_STATEMENT_RECEIVER = re.compile(r"\s*\$\w+->(?:\w+\([^()]*\)->)*")
+_STATEMENT_ARGUMENTS = re.compile(r"\([^()\n]{1,500}\);")
+_SETTING_METHOD = re.compile(r"(?:app|api|client|access|auth|private|secret|webhook)?_?(?:secret|key|token|passphrase)")
 _SPACE_SEPARATOR = re.compile(r"( |\t)[ \t]*")
 _XML_ELEMENT_TEXT = re.compile(
     r"""(?:["']?(?: type="\w+")?>|</key>\s*<string>)\s*+(?:<!\[CDATA\[(.{1,5000}?)\]\]>|([^<>\n]*[^<>\s]))\s*+</"""
@@ -181,7 +184,7 @@ class _SuspiciousName:
         if self._name.startswith("set") and (match := _LISTED_ARGUMENTS.match(text, end)):
             return self._literals_at(match.end())
         if match := _CALL_OPENING.match(text, end):
-            if not self._name.rpartition(".")[2].lower().startswith(("set", "with", "password", "equals")):
+            if not self._is_given_a_value():
                 self._suspicion = SecretSuspicion.LOW  # The argument is usually a name, as in `getSecret("name")`.
             return self._literals_at(match.end())
         if (match := _SPACE_SEPARATOR.match(text, end)) and (is_flag or _DEFINE_PREFIX.fullmatch(self._line_prefix)):
@@ -189,6 +192,17 @@ class _SuspiciousName:
                 self._cap_suspicion_at_medium()  # The line may be a sentence.
             return self._values_after(match, opens_line=False)
         return []
+
+    def _is_given_a_value(self) -> bool:
+        """Tell whether the name is of a function that takes the secret, and not of one that looks it up."""
+        method = self._name.rpartition(".")[2].lower()
+        if method.startswith(("set", "with", "password", "equals")):
+            return True
+        # Symfony's settings are calls such as `$framework->secret('x');`. A lookup's result would be used.
+        is_statement = _PHP_STATEMENT_RECEIVER.fullmatch(self._line_prefix) and _STATEMENT_ARGUMENTS.match(
+            self._text, self._end
+        )
+        return bool(is_statement) and _SETTING_METHOD.fullmatch(method) is not None
 
     def _values_after(self, operator: re.Match[str], *, opens_line: bool) -> list[Span]:
         text, position, file = self._text, operator.end(), self._scanner.file_kind
