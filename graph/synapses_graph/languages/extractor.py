@@ -108,6 +108,16 @@ class Extractor:
         return FileFacts(definitions, outline, body, too_deep or problem, entries, terms, sql_strings)
 
     def parse(self, source: bytes) -> Tree:
+        tree = self._parse_with_final_newline(source)
+        if tree.root_node.has_error and (rewritten := self.without_new_syntax(source)) != source:
+            return self._parse_with_final_newline(rewritten)
+        return tree
+
+    def without_new_syntax(self, source: bytes) -> bytes:
+        """Rewrite the syntax that the grammar lacks. This hook runs only for a source that does not parse."""
+        return source
+
+    def _parse_with_final_newline(self, source: bytes) -> Tree:
         # Some grammars need a newline at the end of the file.
         return self.grammar.parse(source if source.endswith(b"\n") else source + b"\n")
 

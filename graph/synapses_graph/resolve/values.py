@@ -161,6 +161,12 @@ def union(groups: Iterable[ValueSet]) -> ValueSet:
     return tuple(merged[:MAX_ALTERNATIVES])
 
 
+def instances(values: ValueSet) -> list[TypeOrInstance]:
+    """Return the classes and instances among the values. A type variable, such as `$this`, counts as its bounds."""
+    found = [value for value in values if isinstance(value, TypeOrInstance) and not value.ambiguous]
+    return found + [bound for value in values if isinstance(value, TypeVariable) for bound in instances(value.bound)]
+
+
 def as_inferred(values: ValueSet) -> ValueSet:
     return tuple([value if value.inferred else replace(value, inferred=True) for value in values])
 

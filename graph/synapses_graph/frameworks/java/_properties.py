@@ -10,22 +10,16 @@ from synapses_graph.resolve.values import (
     Member,
     Namespace,
     TypeOrInstance,
-    TypeVariable,
     ValueSet,
     Variable,
     function_values,
+    instances,
     shift_type_level,
     union,
 )
 from synapses_graph.wiring.written_names import NameUse
 
 GETTERS, SETTERS = ("get", "is"), ("set",)
-
-
-def instances(values: ValueSet) -> list[TypeOrInstance]:
-    """Return the classes and instances among the values. A type variable counts as its bounds."""
-    found = [value for value in values if isinstance(value, TypeOrInstance) and not value.ambiguous]
-    return found + [bound for value in values if isinstance(value, TypeVariable) for bound in instances(value.bound)]
 
 
 def elements(values: ValueSet) -> ValueSet:

@@ -1,8 +1,8 @@
 """Spring's container: the methods that it calls, and the beans that it injects by type or by name."""
 
-from synapses_graph.frameworks.java._properties import annotated, declared_type, instances, methods_named
+from synapses_graph.frameworks.java._properties import annotated, declared_type, methods_named
 from synapses_graph.model import Confidence, EdgeKind
-from synapses_graph.resolve.values import ExternalValue, ValueSet, value_type_name
+from synapses_graph.resolve.values import ExternalValue, ValueSet, instances, value_type_name
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import ProvidesRow, UsesRow
 from synapses_graph.wiring.uses import EntryPoint

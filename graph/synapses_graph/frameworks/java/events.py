@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from synapses_graph.frameworks.java._properties import annotated, instances, parameter_types
+from synapses_graph.frameworks.java._properties import annotated, parameter_types
 from synapses_graph.model import Confidence, EdgeKind
-from synapses_graph.resolve.values import ExternalValue, FunctionValue, ValueSet
+from synapses_graph.resolve.values import ExternalValue, FunctionValue, ValueSet, instances
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import EntryPointRow, ProvidesRow, UsesRow
 from synapses_graph.wiring.written_names import NameUse

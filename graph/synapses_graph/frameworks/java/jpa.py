@@ -7,7 +7,6 @@ from synapses_graph.frameworks.java._properties import (
     as_instances,
     declared_type,
     elements,
-    instances,
     owner_of,
     property_members,
     qualified,
@@ -16,7 +15,7 @@ from synapses_graph.frameworks.java._properties import (
     value_at,
 )
 from synapses_graph.model import EdgeKind
-from synapses_graph.resolve.values import ExternalValue
+from synapses_graph.resolve.values import ExternalValue, instances
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import ProvidesRow, UsesRow
 from synapses_graph.wiring.uses import EntryPoint

@@ -6,14 +6,13 @@ from synapses_graph.frameworks.java._properties import (
     annotated,
     as_instances,
     class_literal,
-    instances,
     methods_named,
     owner_of,
     qualified,
 )
 from synapses_graph.model import EdgeKind
 from synapses_graph.resolve.outline_loader import DeclarationRef
-from synapses_graph.resolve.values import ExternalValue, Member, ValueSet, Variable, union
+from synapses_graph.resolve.values import ExternalValue, Member, ValueSet, Variable, instances, union
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.rows import ProvidesRow, UsesRow
 from synapses_graph.wiring.uses import EntryPoint

@@ -6,14 +6,13 @@ from pathlib import Path
 from synapses_graph.frameworks.java._properties import (
     annotated,
     elements,
-    instances,
     owner_of,
     property_members,
     property_value,
     type_argument,
     use_path,
 )
-from synapses_graph.resolve.values import FunctionValue, Member, ValueSet
+from synapses_graph.resolve.values import FunctionValue, Member, ValueSet, instances
 from synapses_graph.wiring.models import Framework, Stub, expand
 from synapses_graph.wiring.written_names import NameUse
 

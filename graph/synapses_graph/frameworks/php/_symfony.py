@@ -10,7 +10,14 @@ from synapses_graph.frameworks.php import _laravel
 from synapses_graph.model import SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef, LoadedFile
-from synapses_graph.resolve.values import Member, TypeOrInstance, TypeVariable, ValueSet, shift_type_level, union
+from synapses_graph.resolve.values import (
+    Member,
+    TypeOrInstance,
+    ValueSet,
+    instances,
+    shift_type_level,
+    union,
+)
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.definitions import Definition
 from synapses_graph.wiring.source_file import SourceFile
@@ -81,12 +88,6 @@ def controller_named(resolver: Resolver, file: LoadedFile, text: str) -> list[Me
     service, *method = re.split("::?", text, maxsplit=1)
     classes = shift_type_level(service_class(resolver, file, service), -1)
     return members_named(resolver, classes, f"{method[0] if method else '__invoke'}()")
-
-
-def instances(values: ValueSet) -> list[TypeOrInstance]:
-    """Return the classes and instances among the values. A type variable, such as `$this`, counts as its bounds."""
-    found = [value for value in values if isinstance(value, TypeOrInstance) and not value.ambiguous]
-    return found + [bound for value in values if isinstance(value, TypeVariable) for bound in instances(value.bound)]
 
 
 def members_named(resolver: Resolver, owners: ValueSet, name: str) -> list[Member]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from synapses_graph.frameworks.php._symfony import header_argument, instances, members_named, type_argument
+from synapses_graph.frameworks.php._symfony import header_argument, members_named, type_argument
 from synapses_graph.languages.php.symfony import entity_key, is_entity
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
@@ -14,6 +14,7 @@ from synapses_graph.resolve.values import (
     Variable,
     as_inferred,
     function_values,
+    instances,
     union,
     with_confidence_of,
 )

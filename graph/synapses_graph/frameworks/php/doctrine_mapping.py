@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from synapses_graph.frameworks.php._laravel_terms import entries
-from synapses_graph.frameworks.php._symfony import attributed_classes, instances, members_named, service_class
+from synapses_graph.frameworks.php._symfony import attributed_classes, members_named, service_class
 from synapses_graph.frameworks.php.doctrine import related
 from synapses_graph.model import Confidence, SymbolKind
-from synapses_graph.resolve.values import TypeOrInstance, ValueSet
+from synapses_graph.resolve.values import TypeOrInstance, ValueSet, instances
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition

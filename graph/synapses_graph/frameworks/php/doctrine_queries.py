@@ -5,9 +5,9 @@ A function may go on with a query that another has begun. Its aliases are then t
 
 import re
 
-from synapses_graph.frameworks.php._symfony import instances, members_named
+from synapses_graph.frameworks.php._symfony import members_named
 from synapses_graph.frameworks.php.doctrine import entity_of, related, use_path
-from synapses_graph.resolve.values import ValueSet, as_inferred, shift_type_level, union
+from synapses_graph.resolve.values import ValueSet, as_inferred, instances, shift_type_level, union
 from synapses_graph.wiring.models import Framework
 from synapses_graph.wiring.written_names import NameUse
 

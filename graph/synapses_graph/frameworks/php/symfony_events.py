@@ -5,17 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from synapses_graph.frameworks.php._laravel_terms import entries
-from synapses_graph.frameworks.php._symfony import (
-    callable_of,
-    instances,
-    members_named,
-    method_of,
-    service_class,
-)
+from synapses_graph.frameworks.php._symfony import callable_of, members_named, method_of, service_class
 from synapses_graph.model import Confidence, EdgeKind, SymbolKind
 from synapses_graph.resolve.evaluator import Resolver
 from synapses_graph.resolve.outline_loader import DeclarationRef
-from synapses_graph.resolve.values import ExternalValue, ValueSet
+from synapses_graph.resolve.values import ExternalValue, ValueSet, instances
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.definitions import Definition

@@ -7,7 +7,6 @@ from synapses_graph.frameworks.php._symfony import (
     CONTROLLER,
     accessors,
     header_argument,
-    instances,
     members_named,
     method_of,
     type_argument,
@@ -15,7 +14,7 @@ from synapses_graph.frameworks.php._symfony import (
 from synapses_graph.model import Confidence, EdgeKind
 from synapses_graph.resolve import values as resolved
 from synapses_graph.resolve.evaluator import Resolver
-from synapses_graph.resolve.values import ValueSet, union
+from synapses_graph.resolve.values import ValueSet, instances, union
 from synapses_graph.wiring.calls import Call
 from synapses_graph.wiring.concepts import Custom
 from synapses_graph.wiring.models import Framework

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import ClassVar
 
-from tree_sitter import Node, Range, Tree
+from tree_sitter import Node, Range
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters, plain_type
@@ -76,11 +76,8 @@ class GoExtractor(GoLiterals):
             if record := strings.RECORDER_BY_METHOD.get(method):
                 record(self, callee, self.arguments(call))
 
-    def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source)
-        if tree.root_node.has_error and (rewritten := new_syntax.rewrite(source)) != source:
-            return super().parse(rewritten)
-        return tree
+    def without_new_syntax(self, source: bytes) -> bytes:
+        return new_syntax.rewrite(source)
 
     def on_package(self, node: Node, _: Captures) -> None:
         self.enter_package(folder_of(self.path) + ("_test" if text_of(node).endswith("_test") else ""))

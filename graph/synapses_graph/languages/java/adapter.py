@@ -4,7 +4,7 @@ import re
 from functools import partial, reduce
 from typing import Any, ClassVar
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from synapses_graph.languages.blocks import values
 from synapses_graph.languages.blocks.definitions import BlockExtractor, DeclaredParameter, TypeParameters
@@ -57,11 +57,8 @@ class JavaExtractor(BlockExtractor):
         self._names = NameRecorder(self, calls.name_places if calls else frozenset())
         return super().extract(reader, calls)
 
-    def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source)
-        if tree.root_node.has_error and (simpler := rewritten(source)) != source:
-            return super().parse(simpler)
-        return tree
+    def without_new_syntax(self, source: bytes) -> bytes:
+        return rewritten(source)
 
     def qualified(self, name: str) -> int:
         return reduce(self.table.member, name.split("."), self.table.add(Op.PACKAGE, ""))

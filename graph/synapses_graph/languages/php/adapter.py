@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.grammar import Captures, child, children_of_type, nth_parent, text_of
@@ -15,11 +15,8 @@ from synapses_graph.model import SymbolKind
 
 
 class PhpExtractor(PhpTests):
-    def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source)
-        if tree.root_node.has_error and (simpler := rewritten(source)) != source:
-            return super().parse(simpler)
-        return tree
+    def without_new_syntax(self, source: bytes) -> bytes:
+        return rewritten(source)
 
     def on_properties(self, node: Node, _: Captures) -> None:
         docblock, declared = self.docblock(node), child(node, "type")

@@ -6,7 +6,7 @@ from collections.abc import Container
 from functools import lru_cache, partial
 from typing import ClassVar
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.facts import Op
@@ -58,11 +58,8 @@ class PythonExtractor(PythonMigrations):
     def record_assigned_paths(self, assignment: Node, target: Node, value: Node) -> None:
         raise NotImplementedError
 
-    def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source)
-        if tree.root_node.has_error and (rewritten := rewrite_new_syntax(source)) != source:
-            return super().parse(rewritten)
-        return tree
+    def without_new_syntax(self, source: bytes) -> bytes:
+        return rewrite_new_syntax(source)
 
     def on_import(self, node: Node, _: Captures) -> None:
         for imported in node.children_by_field_name("name"):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from synapses_graph.languages.expressions import UNKNOWN
 from synapses_graph.languages.extractor import one_line
@@ -30,11 +30,8 @@ _UNARY_METHODS = {"-": "-@", "+": "+@", "~": "~"}
 
 
 class RubyExtractor(RubyWrittenNames):
-    def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source)
-        if tree.root_node.has_error and (simpler := rewritten(source)) != source:
-            return super().parse(simpler)
-        return tree
+    def without_new_syntax(self, source: bytes) -> bytes:
+        return rewritten(source)
 
     def on_identifier(self, node: Node, _: Captures) -> None:
         if node.id in self.claimed or self.is_local(name := text_of(node), node.start_byte):

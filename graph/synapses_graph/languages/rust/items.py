@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import partial, reduce
 
-from tree_sitter import Node, Point, Range, Tree
+from tree_sitter import Node, Point, Range
 
 from synapses_graph.languages.drafts import DefinitionDraft
 from synapses_graph.languages.expressions import UNKNOWN
@@ -39,11 +39,8 @@ class RustExtractor(RustGeneratedItems):
         self._import_paths: dict[tuple[Scope, str], list[str]] = {}
         self._table_paths: dict[int, str] = {}  # The key is the ordinal of a struct that Diesel maps to a table.
 
-    def parse(self, source: bytes) -> Tree:
-        tree = super().parse(source)
-        if tree.root_node.has_error and (rewritten := new_syntax.rewrite(source)) != source:
-            return super().parse(rewritten)
-        return tree
+    def without_new_syntax(self, source: bytes) -> bytes:
+        return new_syntax.rewrite(source)
 
     def embedded_code_range(self, tokens: Node) -> Range | None:
         """Parse a macro's arguments as a tuple or an array, or as items and statements if they are in braces."""
