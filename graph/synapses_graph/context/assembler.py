@@ -8,7 +8,8 @@ from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.routes import add_handlers_of_focus, add_route_notes, handlers_of, with_handlers_for_urls
-from synapses_graph.context.sections import SECTION_BUILDERS, SectionInputs
+from synapses_graph.context.section_inputs import SectionInputs
+from synapses_graph.context.sections import SECTION_BUILDERS
 from synapses_graph.context.settings import add_users_of_settings, settings_in_task
 from synapses_graph.context.uncommitted_changes import add_uncommitted_changes
 from synapses_graph.context.unread import add_unread_files, files_mentioning

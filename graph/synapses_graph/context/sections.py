@@ -1,66 +1,22 @@
 """The sections that an intent asks for by name. Each adds candidates or notes about the draft's focus symbols."""
 
-from itertools import chain, zip_longest
-
-from msgspec import Struct
-
-from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
-from synapses_graph.context.intents import SHOW_COMMAND_INTENT, Intent
-from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, Neighbour, NeighbourFinder
+from synapses_graph.context.draft import HITS_SECTION, PacketNote
+from synapses_graph.context.flow import add_flow
+from synapses_graph.context.intents import SHOW_COMMAND_INTENT
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.context.reaching_tests import find_reaching_tests
 from synapses_graph.context.reply import count_noun, join_first_few
-from synapses_graph.context.siblings import base_shared_by_hits, find_siblings
+from synapses_graph.context.section_inputs import NeighboursByFocus, SectionInputs
+from synapses_graph.context.siblings import add_siblings
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Confidence, EdgeKind, Symbol, symbol_key
 
 _MAX_HIERARCHY_SIZE = 200
-_MAX_LINES_PER_CALLER = 3
 _MAX_DEBUG_CALLERS = 3
 _MAX_CALLER_CHAIN_LENGTH = 3
-_MAX_SIBLINGS = 3
-_SIBLING_SNIPPET_PRIORITY = 0.5
 _MAX_NAMES_PER_NOTE = 6
 _MAX_MODULE_NOTES = 8
 _MAX_CHECKED_FOR_TESTS = 30
-
-NeighboursByFocus = dict[Symbol, list[Neighbour]]  # Each focus symbol's neighbours are best first.
-
-
-class SectionInputs(Struct, frozen=True):
-    graph: Graph
-    neighbours: NeighbourFinder
-    intent: Intent
-    draft: PacketDraft
-    max_entities: int  # The most entities that one section could fit in the budget.
-
-    def add_section(self, section: str, score: float, groups: NeighboursByFocus, limit: int | None = None) -> None:
-        """Add neighbours to a section, taking turns between the focus symbols so that each gets some."""
-        for symbol, group in groups.items():
-            in_scope = self.draft.neighbours_found.setdefault((section, symbol), set())
-            for other in (neighbour.symbol for neighbour in group):
-                (in_scope if self.draft.is_in_scope(other) else self.draft.out_of_scope_keys).add(other.key)
-        limit = limit or self.max_entities
-        taken: set[int] = set()
-        for neighbour in filter(None, chain.from_iterable(zip_longest(*groups.values()))):
-            if self.draft.is_in_scope(neighbour.symbol) and (neighbour.symbol.key in taken or len(taken) < limit):
-                taken.add(neighbour.symbol.key)
-                more = len(neighbour.use_lines) - _MAX_LINES_PER_CALLER
-                why = neighbour.why + (f" (and on {count_noun(more, 'more line')})" if more > 0 else "")
-                self.draft.add(neighbour.symbol, score, why, section, neighbour.use_lines[:_MAX_LINES_PER_CALLER])
-                if neighbour.confidence is Confidence.POSSIBLE:
-                    self.draft.possible_edges.append(neighbour.inward_edge)
-
-    @property
-    def followed_use_kinds(self) -> list[EdgeKind]:
-        return [kind for kind in EdgeKind if kind.properties.section == "callers" and self.intent.inward[kind]]
-
-    @property
-    def sample_size(self) -> int:
-        """Return how many to list where a sample will do. A larger budget gets more."""
-        return max(self.max_entities // 25, 3)
-
-    def users(self, symbol: Symbol) -> list[Neighbour]:
-        return self.neighbours.users(symbol, self.followed_use_kinds)
 
 
 def add_callers(s: SectionInputs) -> None:
@@ -174,21 +130,6 @@ def add_untested(s: SectionInputs) -> None:
             s.draft.notes.append(PacketNote("untested", text, frozenset({shown_by[function].key}), data))
 
 
-def add_siblings(s: SectionInputs) -> None:
-    """Add code to imitate. If the hits share a base class, or one hit is a base, its subclasses come first."""
-    hits = [c for c in s.draft.in_sections(HITS_SECTION) if c.snippet_priority]
-    bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
-    if (base := base_shared_by_hits(s.neighbours, hits)) and s.draft.is_in_scope(base):
-        s.draft.add(base, 0.7, "base of several hits", "siblings").snippet_priority = 1.0
-        bases.insert(0, base)
-    for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
-        allowed = [(other, why) for other, why in find_siblings(s.neighbours, symbol) if s.draft.is_in_scope(other)]
-        for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
-            known = s.draft.candidates.get(sibling.key)
-            candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
-            candidate.snippet_priority = max(candidate.snippet_priority, _SIBLING_SNIPPET_PRIORITY / rank)
-
-
 def add_raises(s: SectionInputs) -> None:
     called = [n.symbol for symbol in s.draft.focus for n in s.neighbours.outward(symbol, EdgeKind.CALLS)]
     functions = dict.fromkeys(s.draft.focus + called)
@@ -201,19 +142,6 @@ def add_raises(s: SectionInputs) -> None:
         about = frozenset(focused.key for focused in s.draft.focus)
         text = f"{symbol.id} raises {join_first_few(listed, _MAX_NAMES_PER_NOTE)}"
         s.draft.notes.append(PacketNote("raises", text, about, data))
-
-
-def add_flow(s: SectionInputs) -> None:
-    pending, seen = [(symbol, 1) for symbol in s.draft.focus], set(s.draft.focus)
-    for symbol, depth in pending:
-        called = s.neighbours.outward(symbol, EdgeKind.CALLS) if s.intent.outward[EdgeKind.CALLS] else []
-        if called and depth <= s.intent.depth:
-            ordered = [n.symbol for n in sorted(called, key=lambda n: (n.lines[0], n.symbol.id))]
-            text = f"{symbol.qualified_name} -> {join_first_few([callee.qualified_name for callee in ordered], 10)}"
-            data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:10]]}
-            s.draft.notes.append(PacketNote("flow", text, frozenset({symbol.key}), data))
-            pending += [(callee, depth + 1) for callee in ordered if callee not in seen and len(seen) < s.max_entities]
-            seen.update(ordered)
 
 
 def add_modules(s: SectionInputs) -> None:

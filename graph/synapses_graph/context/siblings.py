@@ -4,13 +4,31 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from synapses_graph.context.draft import Candidate
+from synapses_graph.context.draft import HITS_SECTION, Candidate
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, SUBTYPE_KINDS, NeighbourFinder
+from synapses_graph.context.section_inputs import SectionInputs
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.model import CLASS_KINDS, TYPE_KINDS, Symbol
 
+_MAX_SIBLINGS = 3
+_SIBLING_SNIPPET_PRIORITY = 0.5
 _MAX_BASE_TYPES = 20
 _MIN_SHARING_SUBTYPES = 2
+
+
+def add_siblings(s: SectionInputs) -> None:
+    """Add code to imitate. If the hits share a base class, or one hit is a base, its subclasses come first."""
+    hits = [c for c in s.draft.in_sections(HITS_SECTION) if c.snippet_priority]
+    bases = [h.symbol for h in hits if any(s.graph.count_edges_to(h.symbol.key, kind) for kind in SUBTYPE_KINDS)]
+    if (base := base_shared_by_hits(s.neighbours, hits)) and s.draft.is_in_scope(base):
+        s.draft.add(base, 0.7, "base of several hits", "siblings").snippet_priority = 1.0
+        bases.insert(0, base)
+    for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
+        allowed = [(other, why) for other, why in find_siblings(s.neighbours, symbol) if s.draft.is_in_scope(other)]
+        for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
+            known = s.draft.candidates.get(sibling.key)
+            candidate = known if known and known.section == "siblings" else s.draft.add(sibling, 0.5, why, "siblings")
+            candidate.snippet_priority = max(candidate.snippet_priority, _SIBLING_SNIPPET_PRIORITY / rank)
 
 
 def find_siblings(neighbours: NeighbourFinder, symbol: Symbol) -> list[tuple[Symbol, str]]:
