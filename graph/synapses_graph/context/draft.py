@@ -51,6 +51,8 @@ class PacketDraft(Struct):
     spare_hits: list[Candidate] = []  # These are the next best hits, for a model to look through.
     focus: list[Symbol] = []  # The sections are about these symbols.
     notes: list[PacketNote] = []
+    # The flow that the task asks about, in order: each step's key, and the note that lists it in place of a bullet.
+    flow_steps: dict[int, PacketNote] = {}
     guidance_share: float = 0.0
     remarks: list[str] = []
     unread: list[UnreadFile] = []  # These files could change the answer and were not read.

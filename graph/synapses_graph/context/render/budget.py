@@ -14,6 +14,7 @@ from synapses_graph.model import CONTAINER_KINDS, Symbol
 SUBJECT_BUDGET_SHARE = 0.6
 _BEST_HIT_BUDGET_SHARE = 0.3
 _LISTED_HITS_SHARE = 0.25
+_FLOW_SHARE, _FLOW_STEP_SHARE = 0.92, 0.2
 # A longer function is first shown as an excerpt.
 _LONG_FUNCTION_BYTES = 1700
 _EXCERPT_BYTES = 1300
@@ -29,6 +30,7 @@ class BudgetSelection:
     def __init__(self, graph: Graph, draft: PacketDraft, room: int) -> None:
         self.shown_lines: dict[int, list[int] | None] = {}  # The value is None for a symbol that is only listed.
         self.notes: list[PacketNote] = []
+        self.listed_by_note: set[int] = set()  # These symbols need no bullet of their own.
         self.spent = 0
         self._graph = graph
         self._draft = draft
@@ -39,6 +41,8 @@ class BudgetSelection:
         self._guidance_bytes = int(room * draft.guidance_share)
 
     def fill_budget(self) -> None:
+        if self._draft.flow_steps:
+            self._show_flow()
         candidates = list(self._draft.candidates.values())
         hits = self._draft.hits_and_changes()
         subjects = [c for c in hits if c.is_subject and c.snippet_priority]
@@ -64,6 +68,28 @@ class BudgetSelection:
         for candidate in subjects:
             own_bytes = self._entity_bytes.get(candidate.symbol.key, 0)
             self._show_within(candidate, self._max_bytes - self.spent + own_bytes)
+
+    def _show_flow(self) -> None:
+        """List the steps, and show the source of the main ones and then of the others, each in the flow's order."""
+        steps = []
+        for key, note in self._draft.flow_steps.items():
+            if not self._try_spend_bytes(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
+                break
+            self.notes.append(note)
+            self.shown_lines[key] = None
+            self.listed_by_note.add(key)
+            steps.append(self._draft.candidates[key])
+        self._add_notes()
+        self._add_guidance()
+        steps = sorted((step for step in steps if step.snippet_priority), key=lambda step: -step.snippet_priority)
+        with self._spend_at_most(int(self._max_bytes * _FLOW_SHARE) - self.spent):
+            for step in steps:
+                allowance = min(max(int(self._max_bytes * _FLOW_STEP_SHARE), _OUTLINE_BYTES), self._max_bytes)
+                if self._byte_limit - self.spent >= _OUTLINE_BYTES // 2 and not self._is_already_shown(step):
+                    self._show_within(step, min(allowance, self._byte_limit - self.spent))
+            for step in steps:
+                if self.count_shown_lines(step) and (whole := self._whole_line_numbers(step)):
+                    self._try_place(step, whole)
 
     @contextmanager
     def _spend_at_most(self, allowance: int) -> Iterator[None]:

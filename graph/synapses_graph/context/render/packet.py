@@ -73,12 +73,15 @@ def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], 
 
 def _format_packet_sections(selection: BudgetSelection, entities: list[Candidate]) -> str:
     shown = [candidate for candidate in entities if selection.shown_lines[candidate.symbol.key]]
-    groups = defaultdict[str, list[str]](list, {markdown.file_heading(c.symbol.path): [] for c in shown})
+    # A flow comes before the source of its steps.
+    headings = [markdown.section_heading(selection.notes[0].section)] if selection.listed_by_note else []
+    headings += [markdown.file_heading(candidate.symbol.path) for candidate in shown]
+    groups = defaultdict[str, list[str]](list, {heading: [] for heading in headings})
     for candidate in sorted(shown, key=lambda candidate: candidate.symbol.key):
         text = selection.format_entity(candidate, selection.shown_lines[candidate.symbol.key])
         groups[markdown.file_heading(candidate.symbol.path)].append(text)
     for candidate in entities:
-        if not selection.shown_lines[candidate.symbol.key]:
+        if not selection.shown_lines[candidate.symbol.key] and candidate.symbol.key not in selection.listed_by_note:
             groups[markdown.section_heading(candidate.section)].append(selection.format_entity(candidate, None))
     for note in selection.notes:
         groups[markdown.section_heading(note.section)].append(markdown.note_entry(note))
@@ -105,7 +108,7 @@ def _format_relationships(graph: Graph, draft: PacketDraft, edges: list[Edge], r
     room -= utf8_size(heading)
     for edge in sorted(edges, key=lambda edge: edge.kind is EdgeKind.REFERENCES):
         source, target = graph.symbol(edge.source), graph.symbol(edge.target)
-        is_stated = any(
+        is_stated = (source.key in draft.flow_steps and target.key in draft.flow_steps) or any(
             f" {other.qualified_name};" in draft.candidates[one.key].why.partition(" (")[0] + ";"
             for one, other in ((source, target), (target, source))
         )
