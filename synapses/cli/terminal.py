@@ -64,13 +64,19 @@ def print_reply(reply: Reply, *, as_json: bool, is_verbatim: bool = False) -> st
     text = json.dumps(reply.data) + "\n" if as_json else reply.markdown
     # Source can hold escape sequences, and a terminal would obey them.
     shown = _CONTROL_CHARACTERS.sub("\ufffd", text) if sys.stdout.isatty() else text
-    if shown and sys.stdout.isatty() and not (as_json or is_verbatim or os.environ.get("TERM") == "dumb"):
+    if (
+        shown
+        and sys.stdout.isatty()
+        and not (as_json or is_verbatim or reply.is_verbatim or os.environ.get("TERM") == "dumb")
+    ):
         from synapses.cli.display.layouts import print_styled
 
         print_styled(click.get_current_context().command_path.partition(" ")[2], Reply(shown, reply.data))
     else:
         sys.stdout.write(shown)
     sys.stdout.flush()
+    if reply.notice:
+        tell(reply.notice)
     return text
 
 

@@ -216,7 +216,7 @@ def _add_neighbours(
 ) -> None:
     add_handlers_of_focus(draft, graph)
     add_route_notes(draft, graph)
-    inputs = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities)
+    inputs = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities, request.root)
     for name in request.intent.sections:
         if name in SECTION_BUILDERS:
             SECTION_BUILDERS[name](inputs)

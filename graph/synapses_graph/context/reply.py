@@ -21,6 +21,8 @@ class Reply:
 
     markdown: str
     data: Json
+    is_verbatim: bool = False  # The text is not Markdown, so a terminal gets it unstyled.
+    notice: str = ""  # The command prints this on stderr, so that it does not go down a pipe.
 
 
 def utf8_size(text: str) -> int:

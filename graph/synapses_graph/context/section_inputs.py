@@ -1,6 +1,7 @@
 """What each section of a packet is built from, and how it adds its neighbours to the draft."""
 
 from itertools import chain, zip_longest
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -22,6 +23,7 @@ class SectionInputs(Struct, frozen=True):
     intent: Intent
     draft: PacketDraft
     max_entities: int  # The most entities that one section could fit in the budget.
+    root: Path
 
     def add_section(self, section: str, score: float, groups: NeighboursByFocus, limit: int | None = None) -> None:
         """Add neighbours to a section, taking turns between the focus symbols so that each gets some."""

@@ -16,6 +16,7 @@ _SECTION_TITLES = {
     "possible_callers": "Possible callers (not proven)",
     "callees": "Calls and imports",
     "overrides": "Overrides and inheritance",
+    "commands": "To run the tests",
     "adrs": "ADRs",
     "claims": "Claims: other agents are working on this",
     "contracts": "Contracts: the types and signatures that it uses",
