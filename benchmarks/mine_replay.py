@@ -17,7 +17,6 @@ from pathlib import Path
 
 from score_context import Row
 from score_replay import TRAILER, git
-
 from synapses_graph.index.build.extraction import extract_with_wiring
 from synapses_graph.languages import is_code, language_of
 from synapses_graph.model import CALLABLE_KINDS

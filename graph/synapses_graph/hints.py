@@ -7,16 +7,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-_is_in_shell = ContextVar("is_in_shell", default=False)
+# In the shell, this holds the options that name the project, which a suggested command has to repeat.
+_shell_options: ContextVar[str | None] = ContextVar("shell_options", default=None)
 
 
 @contextmanager
-def hints_as_commands() -> Iterator[None]:
-    token = _is_in_shell.set(True)
+def hints_as_commands(root: str | None) -> Iterator[None]:
+    token = _shell_options.set(f" --path {_shell_word(root)}" if root else "")
     try:
         yield
     finally:
-        _is_in_shell.reset(token)
+        _shell_options.reset(token)
 
 
 class Hint(NamedTuple):
@@ -26,7 +27,7 @@ class Hint(NamedTuple):
     command: str
 
     def __str__(self) -> str:
-        return self.command if _is_in_shell.get() else self.call
+        return self.call if _shell_options.get() is None else self.command
 
     def followed_by(self, text: str) -> "Hint":
         return Hint(self.call + text, self.command + text)
@@ -40,6 +41,8 @@ BUDGET_ARGUMENT = Hint("token_budget", "--budget")
 EXACT_SEARCH = Hint("`search` with mode `exact`", "`synapses search --mode exact`")
 SEARCH = Hint("`search`", "`synapses search`")
 LARGER_BUDGET = Hint("this call with a larger token_budget", "this command with a larger --budget")
+LARGER_LIMIT = Hint("this call with a larger limit", "this command with a larger --limit")
+ROUTES = Hint("the mode `routes`", "`synapses routes`")
 WITH_SCOPE = Hint("this call with a scope", "this command with --scope")
 WITHOUT_SCOPE = Hint("this call without a scope", "this command without --scope")
 
@@ -50,12 +53,16 @@ def with_budget(tokens: int) -> Hint:
 
 def show_symbol(symbol_id: str, tokens: int) -> Hint:
     call = f'get_context(mode="context", entity={json.dumps(symbol_id, ensure_ascii=False)}, token_budget={tokens})'
-    return Hint(call, f"synapses show {_shell_word(symbol_id)} --budget {tokens}")
+    return Hint(call, _command(f"show {_shell_word(symbol_id)} --budget {tokens}"))
 
 
 def search_for_text(text: str, limit: int) -> Hint:
     call = f'search(query={json.dumps(text, ensure_ascii=False)}, mode="exact", limit={limit})'
-    return Hint(call, f"synapses search {_shell_word(text, '--query=')} --mode exact --limit {limit}")
+    return Hint(call, _command(f"search {_shell_word(text, '--query=')} --mode exact --limit {limit}"))
+
+
+def _command(arguments: str) -> str:
+    return f"synapses {arguments}{_shell_options.get() or ''}"
 
 
 def _shell_word(text: str, prefix: str = "./") -> str:

@@ -15,6 +15,7 @@ from synapses.operations.base.conversion import convert_argument
 from synapses.operations.base.operation import Operation, get_parameters
 from synapses.project import Project
 from synapses_graph.errors import SynapsesError, require_choice
+from synapses_graph.hints import hints_as_commands
 from synapses_graph.sources.submodules import STAGED, WORKING
 
 
@@ -40,7 +41,7 @@ class OperationCommand(CliCommand):
 
     def run(self, root: str | None, **flags: Any) -> None:
         as_json, operation = self.wants_json(flags), self.build_operation(flags)
-        with ProgressBar() as bar:
+        with ProgressBar() as bar, hints_as_commands(root):
             project = Project(root, progress=bar.report)
             self.renew_claims(project, flags)
             reply = operation.run(project)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 
+from synapses_graph import hints
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, utf8_size
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
@@ -77,7 +78,7 @@ def _bytes_left_after(start: Reply, budget: int | None) -> int | None:
 
 
 def _omission_footer(omitted: int) -> str:
-    return f"Omitted: {omitted:,} more -> this call with a larger token_budget\n" if omitted else ""
+    return f"Omitted: {omitted:,} more -> {hints.LARGER_BUDGET}\n" if omitted else ""
 
 
 def with_warnings(answer: Reply) -> str:
@@ -88,8 +89,8 @@ def append_to_packet(packet: Reply, text: str, data: Json, remarks: Sequence[str
     """Append text and remarks to a packet, in space that was reserved for them. `cut` counts what did not fit."""
     omitted = packet.data["omitted"]
     if cut:
-        remarks = [*remarks, f"{count_noun(cut, noun)} cut: raise token_budget."]
-        omitted = [*omitted, {"what": f"{noun}s", "count": cut, "call": "this call with a larger token_budget"}]
+        remarks = [*remarks, f"{count_noun(cut, noun)} cut: raise {hints.BUDGET_ARGUMENT}."]
+        omitted = [*omitted, hints.LARGER_BUDGET.to_omission(f"{noun}s", cut)]
     text += f"\n{' '.join(remarks)}\n" if remarks else ""
     updates = {"remarks": [*packet.data["remarks"], *remarks], "omitted": omitted}
     return Reply(packet.markdown + text, packet.data | data | updates)

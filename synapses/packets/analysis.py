@@ -16,6 +16,7 @@ from synapses_graph.context.render.packet import render_packet
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun
 from synapses_graph.context.request import PacketRequest
 from synapses_graph.errors import SynapsesError
+from synapses_graph.hints import Hint
 from synapses_graph.index.graph import Graph
 
 _BUDGET_SHARE, _MAX_ANALYSIS_BYTES, _MIN_ANALYSIS_BYTES = 0.3, 2_400, 400
@@ -24,8 +25,8 @@ _ANALYSIS_SECTION_TITLES = {
     "analysis": "Analysis (by the model)",
     "risks": "Risks (by the model)",
     "phase_advice": "Phase advice (by the model)",
-    "suggested_adrs": "Suggested ADRs (accept_adr or dismiss_adr)",
 }
+_ADR_ACTIONS = Hint("accept_adr or dismiss_adr", "synapses rules accept-adr or dismiss-adr")
 _PHASE_OF_INTENT = {"plan": "planning", "review": "review", "debug": "maintenance"}
 
 
@@ -57,7 +58,8 @@ class PacketAnalyzer:
             self._remarks.append(f"{count_noun(dropped, 'finding')} dropped, as repeated or citing what is not here.")
         items = {kind: [_finding_item(f, names) for f in group] for kind, group in findings if kind != "suggested_adrs"}
         items["suggested_adrs"] = list(self._suggested_adr_items(graph, findings.suggested_adrs))
-        text, lists, cut = fit_lists(items, _ANALYSIS_SECTION_TITLES, room - _RESERVED_REMARK_BYTES)
+        titles = _ANALYSIS_SECTION_TITLES | {"suggested_adrs": f"Suggested ADRs ({_ADR_ACTIONS})"}
+        text, lists, cut = fit_lists(items, titles, room - _RESERVED_REMARK_BYTES)
         return append_to_packet(packet, text, lists, self._remarks, cut, "finding")
 
     def _suggested_adr_items(self, graph: Graph, suggestions: list[SuggestedAdr]) -> Iterator[ListItem]:

@@ -24,7 +24,7 @@ from synapses.state.store import StateStore
 from synapses.team import agents
 from synapses.team.board import TeamBoard
 from synapses.team.claim_notes import claim_notes
-from synapses_graph.context.assembler import NO_MATCH_REMARK
+from synapses_graph.context.assembler import no_match_remark
 from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.intents import NO_PHASE, PHASE_CHOICES
 from synapses_graph.errors import SynapsesError, require_choice
@@ -87,8 +87,8 @@ class PacketKnowledge:
         draft.notes += claim_notes(draft, self.board, self.agent) if self.board else ()
         draft.notes += [match.note for match in _interleave_sections(matches)]
         draft.guidance_share = weights.budget_share if draft.candidates else 1.0
-        if matches and NO_MATCH_REMARK in draft.remarks:
-            draft.remarks[draft.remarks.index(NO_MATCH_REMARK)] = "No code fits these words."
+        if matches and no_match_remark() in draft.remarks:
+            draft.remarks[draft.remarks.index(no_match_remark())] = "No code fits these words."
         for remark in [*([phase_remark(self.phase)] if self.phase else []), *self._error_remarks]:
             draft.remark(remark)
         return draft

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from synapses_graph import hints
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, PacketDraft
 from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import NeighbourFinder
@@ -36,7 +37,10 @@ _MAX_UNKNOWN_WORDS = 6
 _ALREADY_SEEN_SUFFIX = "; already seen"
 
 _EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found."
-NO_MATCH_REMARK = "No match: nothing in the index fits these words. Try other words, or `search` with mode `exact`."
+
+
+def no_match_remark() -> str:
+    return f"No match: nothing in the index fits these words. Try other words, or {hints.EXACT_SEARCH}."
 
 
 def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
@@ -66,7 +70,7 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
         _use_chosen_hits(draft, request.chosen_hits)
     _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
     if ranking and not draft.candidates and not draft.notes:
-        draft.remark(NO_MATCH_REMARK if graph.file_keys() else _EMPTY_INDEX_REMARK)
+        draft.remark(no_match_remark() if graph.file_keys() else _EMPTY_INDEX_REMARK)
     # What the task names and the index lacks may be in code that was skipped or is not checked out.
     if ranking and (skipped := [file for file in unread if not file.has_text and (file.family or file.is_folder)]):
         draft.unread += files_mentioning(graph, request.root, skipped, _unindexed_words(draft, graph, ranking))
@@ -99,7 +103,7 @@ def _add_requested_symbol(draft: PacketDraft, graph: Graph, request: PacketReque
     if len(obvious) == 1 or is_pair:
         _add_subjects(draft, obvious, "asked for")
         if others := len(symbols) - len(obvious):
-            draft.remark(f"{count_noun(others, 'namesake')} in tests or inside functions: `search` lists them.")
+            draft.remark(f"{count_noun(others, 'namesake')} in tests or inside functions: {hints.SEARCH} lists them.")
         return True
     draft.title = f"{len(symbols):,} matches"
     draft.remark("Ask again with one of these ids.")

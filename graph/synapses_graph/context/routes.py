@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from synapses_graph import hints
 from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, tokens_in, utf8_size
 from synapses_graph.context.request import path_filter
@@ -47,9 +48,9 @@ def list_routes(graph: Graph, root: Path, text: str, scope: Sequence[str], budge
     title = f"# {count_noun(len(routes), 'route')}" if routes else "No route matches." if text else "No route is known."
     markdown, omitted = "".join(f"{line}\n" for line in (title, *remarks)) + "".join(lines), []
     if cut := len(routes) - len(listed):
-        call = "this call with a larger token_budget, some text or a scope"
-        omitted.append({"what": "routes", "count": cut, "call": call})
-        markdown += f"\nOmitted: {cut:,} more -> {call}\n"
+        hint = hints.LARGER_BUDGET.followed_by(", some text or a scope")
+        omitted.append(hint.to_omission("routes", cut))
+        markdown += f"\nOmitted: {cut:,} more -> {hint}\n"
     data = {"routes": listed, "unread": unread_json(unread), "tokens": tokens_in(markdown), "omitted": omitted}
     return Reply(markdown, data)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from synapses_graph import hints
 from synapses_graph.context.render import markdown
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, count_noun, tokens_in, utf8_size
 from synapses_graph.context.request import path_filter
@@ -83,9 +84,9 @@ def search(graph: Graph, root: Path, request: SearchRequest) -> Reply:
     text += "".join(f"{remark}\n" for remark in remarks)
     omitted = []
     if cut := len(matches) - len(results):
-        call = f"this call with a larger {'limit' if len(results) == limit else 'token_budget'} or a scope"
-        omitted.append({"what": "results", "count": cut, "call": call})
-        text += f"\nOmitted: {cut:,} more -> {call}\n"
+        hint = (hints.LARGER_LIMIT if len(results) == limit else hints.LARGER_BUDGET).followed_by(" or a scope")
+        omitted.append(hint.to_omission("results", cut))
+        text += f"\nOmitted: {cut:,} more -> {hint}\n"
     data = {"results": results, "unread": unread_json(unread), "tokens": tokens_in(text), "omitted": omitted}
     return Reply(text, data)
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
+from synapses_graph import hints
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.fulltext.words import fold_text
 from synapses_graph.index.graph import Graph
@@ -55,7 +56,7 @@ def find_symbols(graph: Graph, root: Path, name: str) -> list[Symbol]:
     if is_url:
         others = ", ".join(route.name for route in _find_routes(graph, name.split()[-1])[:_MAX_SUGGESTIONS])
         raise SynapsesError(
-            f"no route answers {quoted(name)}; " + (f"nearest: {others}" if others else "`routes` lists them")
+            f"no route answers {quoted(name)}; " + (f"nearest: {others}" if others else f"{hints.ROUTES} lists them")
         )
     for file in graph.files():
         if not file.is_indexed and file.path == name.partition(":")[0]:

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from synapses.cli.display.lines import BAD, FAINT, GOOD, PATH, WARNING, mcp_call_to_cli, style_markdown, style_prose
+from synapses.cli.display.lines import BAD, FAINT, GOOD, PATH, WARNING, style_markdown, style_prose
 from synapses_graph.context.reply import Reply, count_noun, join_first_few
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
@@ -49,7 +49,7 @@ def _with_title_and_footer(reply: Reply, *inner: RenderableType) -> Iterator[Ren
     first, *others = reply.markdown.splitlines()
     yield _rich_text(first.removeprefix("# "), "bold")
     yield from inner
-    yield from (_rich_text(mcp_call_to_cli(line), FAINT) for line in others if line.startswith("Omitted: "))
+    yield from (_rich_text(line, FAINT) for line in others if line.startswith("Omitted: "))
 
 
 def _doctor_table(reply: Reply) -> Iterator[RenderableType]:

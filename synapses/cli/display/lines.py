@@ -1,8 +1,6 @@
 """Colour a reply's Markdown line by line. Nothing is cut or wrapped, as an agent may have a terminal too."""
 
-import json
 import re
-import shlex
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -23,20 +21,6 @@ _PROSE_HIGHLIGHT_PATTERNS = (
     (r"^Warning\b|\bpossibly\b|\(warning\)", WARNING),
 )
 _TAB_WIDTH = 4
-# A reply names the tool call that gets what was cut. A person needs the command.
-_SHELL_COMMANDS_FOR_MCP_CALLS = (
-    (r'get_context\(mode="context", entity=(".*"), token_budget=(\d+)\)', "show {} --budget {}"),
-    (r'search\(query=(".*"), mode="exact", limit=(\d+)\)', "search {} --mode exact --limit {}"),
-)
-
-
-def mcp_call_to_cli(line: str) -> str:
-    head, arrow, call = line.partition(" -> ")
-    for pattern, command in _SHELL_COMMANDS_FOR_MCP_CALLS:
-        if found := re.match(pattern, call):
-            words = command.format(shlex.quote(json.loads(found[1])), found[2])
-            return f"{head}{arrow}synapses {words}{call[found.end() :]}"
-    return head + arrow + re.sub("token_budget(=?)", lambda m: "--budget" + m[1].replace("=", " "), call)
 
 
 def style_markdown(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
@@ -44,7 +28,7 @@ def style_markdown(markdown: str, *, is_ascii: bool) -> Iterator[Text]:
     path = ""
     for kind, block in _split_blocks(markdown.removesuffix("\n").split("\n")):
         if kind == "list":
-            yield from _style_list(list(map(mcp_call_to_cli, block)) if path == "Omitted" else block, *guides)
+            yield from _style_list(block, *guides)
         elif kind == "source":
             yield from _style_source(path, block)
         elif kind == "diff":
@@ -77,7 +61,7 @@ def _style_line(line: str) -> Text:
         is_a_file = bool(re.search(r"/|\.\w+$", line))
         return Text(line[3:], f"bold underline {PATH}" if is_a_file else BAD if "Broken" in line else "bold")
     if line.startswith("Omitted: "):
-        return Text(mcp_call_to_cli(line), FAINT)
+        return Text(line, FAINT)
     if line.startswith("# "):
         return Text(line[2:], "bold")
     return Text(line, FAINT) if re.match(r"Tier \d: ", line) else style_prose(line)

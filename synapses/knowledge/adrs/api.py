@@ -21,6 +21,7 @@ from synapses.state.records import AdrDraft, now
 from synapses.state.store import StateStore
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.hints import Hint
 from synapses_graph.languages import is_code
 from synapses_graph.search.lookup import relative_path
 from synapses_graph.sources.redaction import mask_secrets
@@ -190,7 +191,8 @@ def _adr_draft_saved_reply(draft: AdrDraft) -> Reply:
 
 def _require_waiting_adr_draft(draft: AdrDraft) -> None:
     if draft.state != "waiting":
-        raise SynapsesError(f"{draft.id} was {draft.state} already; `upsert_adr` with a title writes a record anyway")
+        upsert = Hint("the action `upsert_adr`", "`synapses rules upsert-adr`")
+        raise SynapsesError(f"{draft.id} was {draft.state} already; {upsert} with a title writes a record anyway")
 
 
 def _close_adr_draft(

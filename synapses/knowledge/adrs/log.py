@@ -11,6 +11,7 @@ from synapses.knowledge.adrs.record import AdrRecord, normalize_title
 from synapses.knowledge.adrs.status import ACCEPTED, DEPRECATED, SUPERSEDED
 from synapses.output.user_text import join_names, quotation
 from synapses_graph.errors import SynapsesError, quoted
+from synapses_graph.hints import Hint
 from synapses_graph.model import Json
 from synapses_graph.text import one_line
 
@@ -64,7 +65,8 @@ class AdrLog:
 
     def find_one(self, reference: str) -> AdrRecord:
         if not (records := self.find_by_name(reference)):
-            raise SynapsesError(f"no ADR has the id {quoted(reference)}: `list_adrs` gives the ids")
+            listing = Hint("the action `list_adrs`", "`synapses rules list-adrs`")
+            raise SynapsesError(f"no ADR has the id {quoted(reference)}: {listing} gives the ids")
         return require_single(records, reference)
 
     @cached_property

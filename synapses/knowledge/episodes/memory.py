@@ -17,6 +17,7 @@ from synapses.services import Paths, Services, split_list
 from synapses.state.records import EPISODE_KINDS, Episode, EpisodeAnchor, now
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError, quoted, require_choice
+from synapses_graph.hints import Hint
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json, Symbol
 from synapses_graph.search import lookup
@@ -73,7 +74,8 @@ class Memory:
         episode, (text, data) = self._services.open_index()[1].read(build_episode)
         with store.writing() as state:
             state.put(episode)
-        text += "" if episode.anchors else "\nIt is tied to no code: with `symbols` or `files` it arrives more surely."
+        anchoring = Hint("`symbols` or `files`", "--symbol or --file")
+        text += "" if episode.anchors else f"\nIt is tied to no code: with {anchoring} it arrives more surely."
         return make_reply(f"Saved {text}", {"id": episode.id, "episodes": [data]})
 
     def search(
@@ -89,7 +91,8 @@ class Memory:
     ) -> Reply:
         """List the episodes that best match some words, by their text, their tags and the names of their code."""
         if not query.strip():
-            raise SynapsesError("the query is empty: give some words, or use `list`")
+            listing = Hint("the action `list`", "`synapses memory list`")
+            raise SynapsesError(f"the query is empty: give some words, or use {listing}")
         if limit < 1:
             raise SynapsesError(f"the limit must be at least 1, not {limit}")
         return _episodes_reply(_rank_by_query(self._matching(kind, tags, symbols, files), query)[:limit], budget)

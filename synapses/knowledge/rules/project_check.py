@@ -129,7 +129,8 @@ class _CheckRun:
         findings.warnings += [] if sides else result.unresolved_call_warnings
         current = {violation.identity for violation in result.violations}
         if not (allowed - baseline).isdisjoint(current):
-            findings.warnings += [f"{BASELINE_FILE} names a file that has moved: run `rules check --update-baseline`"]
+            problem = f"{BASELINE_FILE} names a file that has moved"
+            findings.warnings.append(f"{problem}: run `synapses rules check --update-baseline`")
         is_complete = not (sides or self._rule_settings.problems)
         if is_complete and (gone := baseline - current - result.uncheckable_baseline_keys(baseline)):
             problem = f"{BASELINE_FILE} has {count_noun(len(gone), 'violation')} that the code no longer has"

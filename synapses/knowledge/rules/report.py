@@ -13,6 +13,7 @@ from synapses.knowledge.rules.formatting import describe_rule
 from synapses.knowledge.rules.violations import DependencyStep, Violation, ViolationKey
 from synapses.output.lists import ListItem, list_reply
 from synapses.output.user_text import join_names
+from synapses_graph import hints
 from synapses_graph.context.reply import Reply, bytes_allowed, count_noun, utf8_size
 from synapses_graph.model import Json
 from synapses_graph.sources.snapshot import SPARSE_REASON
@@ -90,7 +91,7 @@ def _fit_lines(lines: list[str], budget: int | None) -> str:
     text = ""
     for number, line in enumerate(lines):
         if budget is not None and utf8_size(text + line) > bytes_allowed(budget) // 2 - _BYTES_PER_UNREAD_FILE:
-            return f"{text}\n- and {len(lines) - number:,} more: raise token_budget"
+            return f"{text}\n- and {len(lines) - number:,} more: raise {hints.BUDGET_ARGUMENT}"
         text += f"\n{line}"
     return text
 

@@ -20,14 +20,16 @@ from synapses.team.drift.verdicts import DRIFTING_VERDICTS, DriftEvidence, Drift
 from synapses.team.targets import overlaps
 from synapses_graph.context.reply import Reply, count_noun
 from synapses_graph.errors import SynapsesError
+from synapses_graph.hints import Hint
 from synapses_graph.model import Json
 from synapses_graph.text import in_quotes, one_line
 
 T = TypeVar("T")
 _RawNumber = float | str | None  # A malformed number gets a verdict, so it arrives unconverted.
 
+_PARENT_GOAL = Hint("`parent_goal`", "--parent-goal")
 _VERDICT_ADVICE = {
-    DriftVerdict.GOAL_DRIFT: "Return, or give the ground as `parent_goal`. Reset only if the user changed the task.",
+    DriftVerdict.GOAL_DRIFT: "Return, or give the ground as {}. Reset only if the user changed the task.",
     "circling": "Try another way.",
     "stalled": "Try another way, or ask for help.",
 }
@@ -132,7 +134,7 @@ class GoalDrift:
         baseline = None if state.parent_goal else self._agent_history(agent).baseline
         other = baseline.goal if baseline else state.parent_goal
         if not (state.goal and other):
-            raise SynapsesError("give two statements, as `goal` and `parent_goal`, or one once there is a ground")
+            raise SynapsesError(f"give two statements, as the goal and {_PARENT_GOAL}, or one once there is a ground")
         shared = round(word_overlap(state.goal, other), 4)
         code = self._inspect_code(lambda inspector: inspector.shared_symbol_id(state.goal, other), None, warnings)
         is_same = shared >= MIN_SAME_GOAL_OVERLAP or code is not None
@@ -182,7 +184,8 @@ def _drift_check_json(reading: DriftReading) -> Json:
 def _drift_reply(history: DriftHistory, signals: dict[str, str], evidence: DriftEvidence, warnings: list[str]) -> Reply:
     reading, baseline = history.readings[-1], history.baseline
     outside = [path for path in evidence.files_outside_task if path in evidence.edits]
-    lines = [f"{verdict}: {why}. {_VERDICT_ADVICE.get(verdict, '')}".rstrip() for verdict, why in signals.items()]
+    advice = {verdict: _VERDICT_ADVICE.get(verdict, "").format(_PARENT_GOAL) for verdict in signals}
+    lines = [f"{verdict}: {why}. {advice[verdict]}".rstrip() for verdict, why in signals.items()]
     if baseline and baseline != reading and reading.displacement is not None:
         lines.append(f"Φ {reading.displacement:.2f} from the ground, {in_quotes(baseline.goal, 300)}.")
     lines += [f"Other words, but the same code: {evidence.goal_shared_symbol}."] if evidence.goal_shared_symbol else []

@@ -1,14 +1,15 @@
 """Count what a packet leaves out, each with a call that gets it."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Iterator
 
+from synapses_graph import hints
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, RELATED_SECTION, PacketDraft
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import SUBJECT_BUDGET_SHARE, BudgetSelection
 from synapses_graph.context.reply import MAX_BUDGET, tokens_in
+from synapses_graph.hints import Hint
 from synapses_graph.model import Json, Symbol
 
 _PARTLY_SHOWN_LABEL = "cut_source"
@@ -26,21 +27,19 @@ _TOKENS_PER_LISTED_ENTITY = 70
 
 def list_omissions(draft: PacketDraft, selection: BudgetSelection, budget: int) -> list[Json]:
     counts = _count_omitted(draft, selection, budget)
-    return [{"what": what, "count": count, "call": call} for what, count, call in counts if count]
+    return [hint.to_omission(what, count) for what, count, hint in counts if count]
 
 
-def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) -> Iterator[tuple[str, int, str]]:
-    def show_call(symbol: Symbol, tokens: float) -> str:
-        rounded = min(math.ceil(tokens / 1000) * 1000, MAX_BUDGET)
-        entity = json.dumps(symbol.id, ensure_ascii=False)
-        return f'get_context(mode="context", entity={entity}, token_budget={rounded})'
+def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) -> Iterator[tuple[str, int, Hint]]:
+    def show_call(symbol: Symbol, tokens: float) -> Hint:
+        return hints.show_symbol(symbol.id, min(math.ceil(tokens / 1000) * 1000, MAX_BUDGET))
 
     accounted = set(selection.shown_lines)
     for (section, symbol), keys in draft.neighbours_found.items():
         missing = keys - accounted
         accounted |= missing
         if section == "possible_callers":  # There can be thousands of these, and a search can be scoped.
-            yield section, len(missing), f'search(query={json.dumps(symbol.name + "(")}, mode="exact", limit=500)'
+            yield section, len(missing), hints.search_for_text(f"{symbol.name}(", 500)
         else:
             around = sum(len(others) for (_, about), others in draft.neighbours_found.items() if about == symbol)
             yield section, len(missing), show_call(symbol, max(around * _TOKENS_PER_LISTED_ENTITY + 4000, 2 * budget))
@@ -48,15 +47,15 @@ def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) 
     others = draft.overflow_counts + Counter(c.section for key, c in draft.candidates.items() if key not in accounted)
     others += Counter(note.section for note in selection.unplaced_notes())
     for section, count in sorted(others.items()):
-        yield section, count, f"this call with token_budget={min(budget * 3, MAX_BUDGET)}"
-    yield _OUT_OF_SCOPE_LABEL, len(draft.out_of_scope_keys), "this call without a scope"
+        yield section, count, hints.with_budget(min(budget * 3, MAX_BUDGET))
+    yield _OUT_OF_SCOPE_LABEL, len(draft.out_of_scope_keys), hints.WITHOUT_SCOPE
 
     cut = [c for c in draft.candidates.values() if 0 < selection.count_shown_lines(c) < c.symbol.line_count]
     if cut:
         symbol = cut[0].symbol
         whole = selection.format_entity(cut[0], list(symbol.line_numbers))
         call = show_call(symbol, tokens_in(whole) / SUBJECT_BUDGET_SHARE * 1.1 + 200)
-        yield _PARTLY_SHOWN_LABEL, len(cut), call + (", and likewise" if len(cut) > 1 else "")
+        yield _PARTLY_SHOWN_LABEL, len(cut), call.followed_by(", and likewise" if len(cut) > 1 else "")
 
 
 def omissions_footer(omitted: list[Json], *, with_calls: bool) -> str:
@@ -64,6 +63,7 @@ def omissions_footer(omitted: list[Json], *, with_calls: bool) -> str:
     by_call: dict[str, Counter[str]] = {}
     for entry in omitted:
         noun = _SECTION_NOUNS.get(entry["what"]) or entry["what"].replace("_", " ")
-        by_call.setdefault(entry["call"] if with_calls else "raise token_budget", Counter())[noun] += entry["count"]
+        call = str(Hint(entry["call"], entry["command"])) if with_calls else f"raise {hints.BUDGET_ARGUMENT}"
+        by_call.setdefault(call, Counter())[noun] += entry["count"]
     lines = [f"- {', '.join(f'{noun}: {n:,}' for noun, n in by_call[call].items())} -> {call}\n" for call in by_call]
     return markdown.section_heading("omitted") + "".join(lines) if lines else ""
