@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, TextIO
 from synapses.config import roots
 from synapses.config.settings import Settings
 from synapses.output import status
-from synapses.services import Paths, Services, split_list
+from synapses.services import Paths, Services
 from synapses_brain.tiers.choice import choose_tier
 from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT, Intent, intent_named
-from synapses_graph.context.reply import Reply, bytes_allowed
+from synapses_graph.context.reply import Reply, bytes_allowed, split_list
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.index import Index, no_progress
@@ -106,10 +106,11 @@ class Project:
         task: str = "",
         *,
         intent: str | None = None,
-        entity: str = "",
+        entity: Paths = (),
         files: Paths = (),
         scope: Paths = (),
         exclude: Paths = (),
+        handle: str = "",
         phase: str | None = None,
         tier: int | None = None,
         budget: int | None = None,
@@ -132,10 +133,11 @@ class Project:
             _with_configured_weights(chosen, settings).in_phase(knowledge.phase),
             _checked_budget(budget, settings),
             task=parse_task_text(task) if task.strip() or not (entity or files or chosen.name == "review") else None,
-            entity=entity,
+            entities=_as_list(entity),
             files=split_list(files),
             scope=split_list(scope),
             exclude=split_list(exclude),
+            handles=split_list(handle),
             disabled_signals=settings.context.disabled_signals,
             is_indexed_path=settings.is_selected(),
             paths_shown_as_notes=knowledge.rule_and_adr_paths,
@@ -145,22 +147,31 @@ class Project:
 
     def show(
         self,
-        symbol: str,
+        symbol: Paths,
         *,
         scope: Paths = (),
         exclude: Paths = (),
+        handle: str = "",
         tier: int = 0,
         budget: int | None = None,
         agent: str = "",
     ) -> Reply:
-        """Show one symbol or file with its callers, callees, overrides and tests."""
+        """Show symbols, files or ranges of lines, with their callers, callees, overrides and tests."""
         from synapses.packets.knowledge import PacketKnowledge
         from synapses_graph.context.assembler import assemble_around_entity
         from synapses_graph.context.request import PacketRequest
 
         settings, index = self.services.open_index()
-        tokens, scope, exclude = _checked_budget(budget, settings), split_list(scope), split_list(exclude)
-        request = PacketRequest(self._root, SHOW_COMMAND_INTENT, tokens, entity=symbol, scope=scope, exclude=exclude)
+        tokens = _checked_budget(budget, settings)
+        request = PacketRequest(
+            self._root,
+            SHOW_COMMAND_INTENT,
+            tokens,
+            entities=_as_list(symbol),
+            scope=split_list(scope),
+            exclude=split_list(exclude),
+            handles=split_list(handle),
+        )
         knowledge = PacketKnowledge(self._root, settings, agent=agent)
 
         def assemble(graph: Graph) -> PacketDraft:
@@ -169,7 +180,15 @@ class Project:
         return _graph_only_packet(index, assemble, tokens, tier, settings)
 
     def path(
-        self, start: str, goal: str, *, scope: Paths = (), tier: int = 0, budget: int | None = None, agent: str = ""
+        self,
+        start: str,
+        goal: str,
+        *,
+        scope: Paths = (),
+        handle: str = "",
+        tier: int = 0,
+        budget: int | None = None,
+        agent: str = "",
     ) -> Reply:
         """Find a chain of calls from one symbol to another. The entities are its steps, in order."""
         from synapses.packets.knowledge import PacketKnowledge
@@ -180,7 +199,9 @@ class Project:
         def assemble(graph: Graph) -> PacketDraft:
             in_scope = path_filter(graph, self._root, split_list(scope))
             starts, goals = (find_symbols(graph, self._root, end) for end in (start, goal))
-            return knowledge.attach(graph, draft_call_path(graph, self._root, starts, goals, in_scope))
+            draft = draft_call_path(graph, self._root, starts, goals, in_scope)
+            draft.handles = split_list(handle)
+            return knowledge.attach(graph, draft)
 
         settings, index = self.services.open_index()
         knowledge = PacketKnowledge(self._root, settings, agent=agent)
@@ -311,6 +332,11 @@ def _graph_only_packet(
 
     tier = choose_tier(requested_tier, settings.brain).lower_to(0, "the brain serves only the mode `intent`")
     return index.read(lambda graph, _: with_tier_line(render_packet(graph, assemble(graph), budget), budget, tier))
+
+
+def _as_list(symbols: Paths) -> list[str]:
+    """The items are not split at commas here, as only the graph can tell whether a comma is part of a name."""
+    return [symbol for symbol in ([symbols] if isinstance(symbols, str) else symbols) if symbol]
 
 
 def _with_configured_weights(intent: Intent, settings: Settings) -> Intent:

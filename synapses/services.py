@@ -1,7 +1,6 @@
 """Open a project's settings, index and state. Each call reads the settings again, so they are never stale."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,9 +45,3 @@ class Services(Struct, frozen=True):
 def open_unwatched_index(root: Path, settings: Settings) -> Index:
     """Open the index without a `Project`, and so without a watcher: each read scans the files."""
     return Index(root, settings.working_tree(root), selection=settings.selection_key, wrappers=settings.wrappers_json)
-
-
-def split_list(paths: Paths) -> list[str]:
-    """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
-    items = [paths] if isinstance(paths, str) else paths
-    return [part.strip() for item in items for part in re.split(r",(?![^(]*\))", item) if part.strip()]

@@ -10,6 +10,7 @@ from synapses.operations.base.arguments import (
     TIER_ARG,
     AgentName,
     ExcludedSymbols,
+    Handle,
     PathScope,
     TokenBudget,
     file_argument,
@@ -25,7 +26,7 @@ _TASK_ARG = Argument(
     is_positional=True,
     max_stdin_chars=MAX_TASK_CHARS,
 )
-_ENTITY_ARG = Argument(f"Start from this symbol too. {SYMBOL_HELP}", "Symbol, file or path:line", metavar="SYMBOL")
+_ENTITY_ARG = Argument(f"Start from this symbol too. {SYMBOL_HELP}", "Symbols, files, path:10-40", metavar="SYMBOL")
 _PHASE_ARG = Argument("The phase of the work. The default is the worktree's.", "Of the work", choices=PHASE_CHOICES)
 
 
@@ -51,10 +52,11 @@ class GetContext(Operation):
 
     task: Annotated[str, _TASK_ARG] = ""
     intent: Annotated[str | None, INTENT_ARG] = None
-    entity: Annotated[str, _ENTITY_ARG] = ""
+    entity: Annotated[Paths, _ENTITY_ARG] = ()
     files: Annotated[Paths, file_argument("Start from this file too.", "Start from these too")] = ()
     scope: PathScope = ()
     exclude: ExcludedSymbols = ()
+    handle: Handle = ""
     phase: Annotated[str | None, _PHASE_ARG] = None
     tier: Annotated[int | None, TIER_ARG] = None
     budget: TokenBudget = None

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from synapses.operations.base import Argument, HelpTopic, Operation, ToolAccess, ToolAction, tools
-from synapses.operations.base.arguments import SYMBOL_HELP, TIER_ARG, AgentName, PathScope, TokenBudget
+from synapses.operations.base.arguments import SYMBOL_HELP, TIER_ARG, AgentName, Handle, PathScope, TokenBudget
 
 _FROM_SYMBOL_ARG = Argument(
     f"The chain starts here. {SYMBOL_HELP}", "Chain's start", "from", "source", is_positional=True, metavar="FROM"
@@ -21,6 +21,7 @@ class FindCallPath(Operation):
     start: Annotated[str, _FROM_SYMBOL_ARG]
     goal: Annotated[str, _TO_SYMBOL_ARG]
     scope: PathScope = ()
+    handle: Handle = ""
     tier: Annotated[int, TIER_ARG] = 0
     budget: TokenBudget = None
     agent: AgentName = ""

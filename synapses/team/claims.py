@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from synapses.output.lists import ListItem, sectioned_reply
 from synapses.output.user_text import join_names, validate_text
-from synapses.services import Paths, Services, split_list
+from synapses.services import Paths, Services
 from synapses.state.records import Claim, TeamTask
 from synapses.team import agents
 from synapses.team.board import TeamBoard
@@ -14,7 +14,7 @@ from synapses.team.formatting import claim_item, conflict_item, coupling_item
 from synapses.team.policy import ClaimDispute
 from synapses.team.target_resolver import TargetResolver
 from synapses.team.targets import format_target, format_targets, target_covers
-from synapses_graph.context.reply import Reply, count_noun
+from synapses_graph.context.reply import Reply, count_noun, split_list
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.index.graph import Graph
 from synapses_graph.text import quote_unless_plain

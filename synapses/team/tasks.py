@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from synapses.output.lists import ItemsBySection, ListItem, sectioned_reply
 from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
-from synapses.services import Paths, Services, split_list
+from synapses.services import Paths, Services
 from synapses.state.records import ClaimTarget, TeamTask
 from synapses.team import agents, order
 from synapses.team.board import BLOCKED, IN_PROGRESS, ClaimConflict, TeamBoard
@@ -20,7 +20,7 @@ from synapses.team.claims import CLAIM_HEADINGS
 from synapses.team.coupling import CouplingFinder
 from synapses.team.formatting import claim_item, claim_pair_item, conflict_item, coupling_item, format_holder, task_item
 from synapses.team.target_resolver import TargetResolver
-from synapses_graph.context.reply import Reply, count_noun
+from synapses_graph.context.reply import Reply, count_noun, split_list
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json

@@ -18,12 +18,12 @@ from string import Template
 from synapses.config.settings import Settings, load_settings
 from synapses.files.text_file import write_atomically
 from synapses.project import Project
-from synapses.services import open_unwatched_index, split_list
+from synapses.services import open_unwatched_index
 from synapses.state.store import StateStore
 from synapses.team.board import TeamBoard
 from synapses.view.module_map import module_map
 from synapses.view.packet_graph import packet_graph
-from synapses_graph.context.reply import Reply, count_noun
+from synapses_graph.context.reply import Reply, count_noun, split_list
 from synapses_graph.context.request import path_filter
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.graph import Graph

@@ -51,7 +51,8 @@ Tier 0: the graph alone.
 
 def test_packet_reads_as_intended(shop):
     packet = shop.context("Change Cart.total", intent="modify")
-    assert packet.markdown == MODIFY_TOTAL
+    handle = f"\nHandle: {packet.data['handle']} (a follow-up that gives it skips the lines sent so far)\n"
+    assert packet.markdown == MODIFY_TOTAL + handle
     assert {
         "kind": "calls",
         "source": "shop/checkout.py::preview",

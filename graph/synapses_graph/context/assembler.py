@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from synapses_graph import hints
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, PacketDraft
+from synapses_graph.context.intents import SHOW_COMMAND_INTENT
 from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import NeighbourFinder
-from synapses_graph.context.reply import count_noun
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
+from synapses_graph.context.requested_symbols import add_requested_symbols
 from synapses_graph.context.routes import add_handlers_of_focus, add_route_notes, handlers_of, with_handlers_for_urls
 from synapses_graph.context.section_inputs import SectionInputs
 from synapses_graph.context.sections import SECTION_BUILDERS
@@ -18,10 +19,8 @@ from synapses_graph.context.walk import walk_from_hits
 from synapses_graph.index.fulltext.words import WORD, split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
-from synapses_graph.model import Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
-from synapses_graph.search.settings import settings_read_into
 
 _HITS_PER_4000_TOKENS = 12
 # Odds are relative to the best hit's. A hit below _MIN_HIT_ODDS is dropped, so that a clear answer makes a short
@@ -33,6 +32,7 @@ _MAX_FOCUS_SYMBOLS = 3
 _MIN_FILES_WITH_HITS, _MIN_HITS_RANKED = 5, 100
 _MAX_HITS_PER_PATH = 3
 _MAX_WEAK_HITS = 3
+_NEIGHBOURS_OF_EACH_SUBJECT = 2
 _MAX_UNKNOWN_WORDS = 6
 _ALREADY_SEEN_SUFFIX = "; already seen"
 
@@ -44,21 +44,21 @@ def no_match_remark() -> str:
 
 
 def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
-    draft = PacketDraft(f"Context: {request.intent.name}", request.intent.section_share)
+    draft = PacketDraft(f"Context: {request.intent.name}", request.intent.section_share, handles=request.handles)
     draft.in_scope = path_filter(graph, request.root, request.scope)
-    if request.entity and not _add_requested_symbol(draft, graph, request):
+    if request.entities and not add_requested_symbols(draft, graph, request.root, request.entities):
         return draft
     unread = unread_files(graph)
-    is_review = CHANGED_SECTION in request.intent.sections and not request.entity
+    is_review = CHANGED_SECTION in request.intent.sections and not request.entities
     has_changes = is_review and add_uncommitted_changes(draft, graph, request, unread)
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
     task, routes = with_handlers_for_urls(graph, request.task) if request.task else (None, [])
     for route in routes:
-        _add_subjects(draft, handlers_of(graph, route), f"handler of {route.name}")
-    _add_subjects(draft, routes, "matches a URL in the task")
+        draft.add_subjects(handlers_of(graph, route), f"handler of {route.name}")
+    draft.add_subjects(routes, "matches a URL in the task")
     for setting, why in settings_in_task(graph, task.text) if task else ():
-        _add_subjects(draft, [setting], why)
+        draft.add_subjects([setting], why)
     add_users_of_settings(draft, graph)
     ranking = Ranking(graph, task, request.disabled_signals) if task else None
     if ranking:
@@ -85,41 +85,13 @@ def _unindexed_words(draft: PacketDraft, graph: Graph, ranking: Ranking) -> list
 
 
 def assemble_around_entity(graph: Graph, request: PacketRequest) -> PacketDraft:
-    draft = PacketDraft("Symbol", request.intent.section_share)
+    draft = PacketDraft("Symbol", request.intent.section_share, handles=request.handles)
     draft.in_scope = path_filter(graph, request.root, request.scope)
-    if _add_requested_symbol(draft, graph, request):
-        draft.title = draft.focus[0].kind.value.capitalize()
+    if add_requested_symbols(draft, graph, request.root, request.entities):
+        subjects = list(dict.fromkeys(draft.focus + [c.symbol for c in draft.candidates.values() if c.is_subject]))
+        draft.title = subjects[0].kind.value.capitalize() if len(subjects) == 1 else f"{len(subjects)} symbols"
         _add_neighbours(draft, graph, request, NeighbourFinder(graph), unread_files(graph))
     return draft
-
-
-def _add_requested_symbol(draft: PacketDraft, graph: Graph, request: PacketRequest) -> bool:
-    """Return whether the name has one meaning. If it has several, they are listed instead."""
-    symbols = lookup.find_symbols(graph, request.root, request.entity)
-    symbols = list(filter(draft.is_in_scope, symbols)) or symbols
-    obvious = lookup.without_tests_and_locals(symbols)
-    # A variable and the setting that it is read from are one meaning.
-    is_pair = len(obvious) == 2 and any(s in obvious for other in obvious for s in settings_read_into(graph, other))
-    if len(obvious) == 1 or is_pair:
-        _add_subjects(draft, obvious, "asked for")
-        if others := len(symbols) - len(obvious):
-            draft.remark(f"{count_noun(others, 'namesake')} in tests or inside functions: {hints.SEARCH} lists them.")
-        return True
-    draft.title = f"{len(symbols):,} matches"
-    draft.remark("Ask again with one of these ids.")
-    for symbol in symbols:
-        draft.add(symbol, 1.0, symbol.kind.value, "matches")
-    return False
-
-
-def _add_subjects(draft: PacketDraft, symbols: list[Symbol], why: str) -> None:
-    """Add symbols to the focus. One outside the scope is not shown, but its neighbours inside the scope are."""
-    for symbol in symbols:
-        if symbol not in draft.focus:
-            draft.focus.append(symbol)
-        if draft.is_in_scope(symbol):
-            candidate = draft.add(symbol, 1.0, why, HITS_SECTION)
-            candidate.is_subject, candidate.is_named, candidate.snippet_priority = True, True, 1.0
 
 
 def _add_task_hits(
@@ -134,7 +106,7 @@ def _add_task_hits(
     draft.term_weights = ranking.term_weights
     subjects, other_words = find_named_symbols(graph, request.root, ranking.task)
     in_focus = {symbol.name for symbol in draft.focus} if has_routes else set()
-    _add_subjects(draft, [symbol for symbol in subjects if symbol.name not in in_focus], "named in the task")
+    draft.add_subjects([symbol for symbol in subjects if symbol.name not in in_focus], "named in the task")
     if named_only or ((subjects or has_routes) and not other_words):
         return
     limit = max(_HITS_PER_4000_TOKENS * min(request.budget, 10_000) // 4000, 5)
@@ -212,7 +184,7 @@ def _add_hits_under_path(
         draft.candidates = dict(sorted(draft.candidates.items(), key=lambda pair: -pair[1].score))
     else:
         files = sorted(files_in_scope(graph, is_inside), key=lambda file: (-file.end_line, file.id))
-        _add_subjects(draft, files[:_MAX_HITS_PER_PATH], "asked for")
+        draft.add_subjects(files[:_MAX_HITS_PER_PATH], "asked for")
 
 
 def _add_neighbours(
@@ -220,7 +192,11 @@ def _add_neighbours(
 ) -> None:
     add_handlers_of_focus(draft, graph)
     add_route_notes(draft, graph)
-    inputs = SectionInputs(graph, neighbours, request.intent, draft, request.max_listed_entities, request.root)
+    # One who asks to see several symbols wants their source, and can ask about one of them for all its neighbours.
+    is_sample = request.intent is SHOW_COMMAND_INTENT and sum(c.is_subject for c in draft.candidates.values()) > 1
+    limit = _NEIGHBOURS_OF_EACH_SUBJECT * len(draft.focus) if is_sample else request.max_listed_entities
+    limit = min(limit, request.max_listed_entities)
+    inputs = SectionInputs(graph, neighbours, request.intent, draft, limit, request.root)
     for name in request.intent.sections:
         if name in SECTION_BUILDERS:
             SECTION_BUILDERS[name](inputs)

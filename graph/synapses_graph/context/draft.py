@@ -1,7 +1,7 @@
 """A draft is a packet before the budget is applied. It has every candidate and note, and can still be changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from msgspec import Struct, field
@@ -28,10 +28,15 @@ class Candidate(Struct):
     # These lines, such as its calls, link it to other candidates. They are shown even if its source is not.
     pinned_lines: set[int] = set()
     preferred_lines: set[int] = set()  # These lines are kept first when the source has to be cut.
+    requested_lines: set[int] = set()  # If there are any, the caller asked for only these lines of it.
     is_subject: bool = False  # The request names this symbol and is about it.
     is_named: bool = False  # The task mentions this symbol, if only in a stack trace.
     is_listed_first: bool = False  # It is listed before the other hits use up the budget, whatever its rank.
     all_sections: set[str] = set()  # Several sections may add a candidate. It is shown under the first, `section`.
+
+    @property
+    def wanted_lines(self) -> list[int]:
+        return sorted(self.requested_lines or self.symbol.line_numbers)
 
 
 class PacketNote(Struct, frozen=True):
@@ -61,6 +66,7 @@ class PacketDraft(Struct):
     neighbours_found: dict[tuple[str, Symbol], set[int]] = {}
     out_of_scope_keys: set[int] = set()
     already_seen_keys: set[int] = set()  # The caller already has the source of these symbols.
+    handles: Sequence[str] = ()  # The caller already has the lines of the replies with these handles.
     # How many symbols each section found and dropped, because the budget could never hold them.
     overflow_counts: Counter[str] = field(default_factory=Counter)
     possible_edges: list[Edge] = []  # `Graph.edges_from` does not return these edges.
@@ -76,6 +82,16 @@ class PacketDraft(Struct):
         candidate.pinned_lines.update(lines)
         candidate.all_sections.add(section)
         return candidate
+
+    def add_subjects(self, symbols: Iterable[Symbol], why: str) -> None:
+        """Add symbols to the focus. One outside the scope is not shown, but its neighbours inside the scope are."""
+        for symbol in symbols:
+            if symbol not in self.focus:
+                self.focus.append(symbol)
+            if self.is_in_scope(symbol):
+                candidate = self.add(symbol, 1.0, why, HITS_SECTION)
+                candidate.is_subject, candidate.is_named, candidate.snippet_priority = True, True, 1.0
+                candidate.requested_lines.clear()
 
     def in_sections(self, *sections: str) -> list[Candidate]:
         return [candidate for candidate in self.candidates.values() if candidate.section in sections]

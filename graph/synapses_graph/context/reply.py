@@ -1,6 +1,7 @@
 """The reply that a query returns, and helpers to measure and word it."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
@@ -46,3 +47,9 @@ def count_noun(count: int, noun: str) -> str:
 
 def join_first_few(names: Sequence[str], limit: int) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def split_list(paths: str | Sequence[str]) -> list[str]:
+    """Each item may itself be a comma-separated list. A comma in an id's parameter types does not separate."""
+    items = [paths] if isinstance(paths, str) else paths
+    return [part.strip() for item in items for part in re.split(r",(?![^(]*\))", item) if part.strip()]

@@ -33,10 +33,11 @@ class PacketRequest(Struct, frozen=True):
     intent: Intent
     budget: int
     task: TaskQuery | None = None
-    entity: str = ""  # The packet starts from this symbol.
+    entities: Sequence[str] = ()  # The packet starts from these symbols. An item may be a list with commas.
     files: Sequence[str] = ()  # The packet starts from these files too.
     scope: Sequence[str] = ()  # Only symbols under these paths are shown.
     exclude: Sequence[str] = ()  # The caller has already seen the source of these ids.
+    handles: Sequence[str] = ()  # The caller still has the replies with these handles.
     disabled_signals: Sequence[str] = ()
     is_indexed_path: PathPredicate = is_indexable  # It accepts the paths that are indexed, or would be if they existed.
     paths_shown_as_notes: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.

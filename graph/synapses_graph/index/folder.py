@@ -15,6 +15,7 @@ from synapses_graph.sources.snapshot import INDEX_FOLDER
 
 _DATABASE_FILES = ("index.db", "index.db-wal", "index.db-shm")
 _LOCK_FILE, _PROGRESS_FILE, _IGNORE_FILE = "index.db.lock", "index.db.progress", ".gitignore"
+HANDLES_FILE = "handles.db"
 _PROGRESS_INTERVAL_SECONDS = 0.25
 _STALL_WARNING_SECONDS = 20
 _LOCK_POLL_SECONDS = 0.01
@@ -31,7 +32,7 @@ class IndexFolder:
     def for_project(cls, root: Path, *, is_tracked: bool) -> "IndexFolder":
         """Use a folder in the checkout, or the user's cache if that one is read-only or came from someone else."""
         folder = root / INDEX_FOLDER
-        files = [folder / name for name in (*_DATABASE_FILES, _LOCK_FILE, _PROGRESS_FILE, _IGNORE_FILE)]
+        files = [folder / name for name in (*_DATABASE_FILES, _LOCK_FILE, _PROGRESS_FILE, _IGNORE_FILE, HANDLES_FILE)]
         if is_tracked or not _can_hold_index(folder, root, files):
             folder = private.cache_folder() / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
         private.restrict_to_owner(folder)

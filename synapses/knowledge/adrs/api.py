@@ -16,10 +16,10 @@ from synapses.knowledge.adrs.suggestions import find_cached_suggestion
 from synapses.knowledge.adrs.upsert import AdrFields, AdrUpsert, adr_to_update
 from synapses.output.lists import list_reply, make_reply
 from synapses.output.user_text import MAX_NAME_CHARS, quotation, validate_names, validate_text
-from synapses.services import Paths, Services, split_list
+from synapses.services import Paths, Services
 from synapses.state.records import AdrDraft, now
 from synapses.state.store import StateStore
-from synapses_graph.context.reply import Reply, count_noun
+from synapses_graph.context.reply import Reply, count_noun, split_list
 from synapses_graph.errors import SynapsesError, quoted
 from synapses_graph.hints import Hint
 from synapses_graph.languages import is_code

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from synapses.knowledge.adrs.markdown import Heading, MarkdownDocument
 from synapses.knowledge.adrs.relations import AdrRelation, find_relations
 from synapses.knowledge.adrs.status import find_status, normalize_status
-from synapses.services import split_list
+from synapses_graph.context.reply import split_list
 
 ADR_HEADINGS = {
     "context": ("context", "context and problem statement", "problem statement", "problem", "background"),

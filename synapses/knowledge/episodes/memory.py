@@ -13,9 +13,9 @@ from synapses.knowledge.mentions import CodeMentions
 from synapses.knowledge.words import TopicWords
 from synapses.output.lists import ListItem, list_reply, make_reply
 from synapses.output.user_text import MAX_NAME_CHARS, join_names, validate_names, validate_text
-from synapses.services import Paths, Services, split_list
+from synapses.services import Paths, Services
 from synapses.state.records import EPISODE_KINDS, Episode, EpisodeAnchor, now
-from synapses_graph.context.reply import Reply, count_noun
+from synapses_graph.context.reply import Reply, count_noun, split_list
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.hints import Hint
 from synapses_graph.index.graph import Graph

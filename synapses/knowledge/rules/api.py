@@ -16,8 +16,8 @@ from synapses.knowledge.rules.unindexed import UnindexedFiles
 from synapses.knowledge.rules.violations import dedupe_violations
 from synapses.output.lists import list_reply, make_reply
 from synapses.output.user_text import validate_text
-from synapses.services import Paths, Services, split_list
-from synapses_graph.context.reply import Reply, count_noun
+from synapses.services import Paths, Services
+from synapses_graph.context.reply import Reply, count_noun, split_list
 from synapses_graph.errors import SynapsesError, quoted, require_choice
 from synapses_graph.index.index import Index
 from synapses_graph.model import Json

@@ -75,7 +75,14 @@ _SCOPE_ARG = Argument(
     is_path=True,
 )
 TIER_ARG = Argument("The tier to ask for. Tier 0 uses no model.", "0: no model", "brain_tier", flags="--tier")
-_SEEN_ARG = Argument("List this symbol without its source, as you have seen it.", "Ids already seen", metavar="SYMBOL")
+_SEEN_ARG = Argument("List this symbol without its source, as you have seen it.", mcp="unlisted", metavar="SYMBOL")
+_HANDLE_ARG = Argument(
+    "The handle of an earlier reply that you still have. Its lines are left out, unless they have changed.",
+    "Last reply's, to skip lines sent",
+    synonyms="session seen previous after cursor",
+    metavar="HANDLE",
+    coercion="id",
+)
 SYMBOL_HELP = "A symbol is an id, a name such as `Cart.total` or `total`, a file, or `path:line`."
 TARGET_HELP = "A target is a file, a folder, a glob or a symbol."
 TTL_ARG = Argument(
@@ -86,5 +93,6 @@ AgentName = Annotated[str, AGENT_ARG]
 TokenBudget = Annotated[int | None, _BUDGET_ARG]
 DiffSpec = Annotated[str | None, DIFF_ARG]
 ExcludedSymbols = Annotated[Paths, _SEEN_ARG]
+Handle = Annotated[str, _HANDLE_ARG]
 PathScope = Annotated[Paths, _SCOPE_ARG]
 DryRun = Annotated[bool, Argument("Show the changes without making them.")]

@@ -7,11 +7,13 @@ from synapses_graph.context.draft import HITS_SECTION, RELATED_SECTION, Candidat
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.excerpts import choose_excerpt_lines
 from synapses_graph.context.reply import utf8_size
+from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CONTAINER_KINDS, Symbol
 
 # A share is a fraction of the budget.
 SUBJECT_BUDGET_SHARE = 0.6
+_SEVERAL_SUBJECTS_SHARE = 0.85
 _BEST_HIT_BUDGET_SHARE = 0.3
 _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, _FLOW_STEP_SHARE = 0.92, 0.2
@@ -27,13 +29,14 @@ _MIN_FIRST_PASS_PRIORITY = 0.03
 
 
 class BudgetSelection:
-    def __init__(self, graph: Graph, draft: PacketDraft, room: int) -> None:
+    def __init__(self, graph: Graph, draft: PacketDraft, sent: SentLines, room: int) -> None:
         self.shown_lines: dict[int, list[int] | None] = {}  # The value is None for a symbol that is only listed.
         self.notes: list[PacketNote] = []
         self.listed_by_note: set[int] = set()  # These symbols need no bullet of their own.
         self.spent = 0
         self._graph = graph
         self._draft = draft
+        self._sent = sent
         self._max_bytes = self._byte_limit = room
         self._entity_bytes: dict[int, int] = {}
         self._hits_with_source = {c.symbol.key for c in draft.in_sections(HITS_SECTION) if c.snippet_priority}
@@ -48,6 +51,9 @@ class BudgetSelection:
         subjects = [c for c in hits if c.is_subject and c.snippet_priority]
         leading = subjects or [c for c in hits[:1] if c.snippet_priority]
         share = SUBJECT_BUDGET_SHARE if subjects else _BEST_HIT_BUDGET_SHARE
+        if len(subjects) > 1:
+            # What the short ones do not need of their equal shares goes to the long ones.
+            share, leading = _SEVERAL_SUBJECTS_SHARE, sorted(subjects, key=self._whole_size)
         for done, candidate in enumerate(leading):
             self._show_within(candidate, (int(self._max_bytes * share) - self.spent) // (len(leading) - done))
         self._list_without_source([hit for hit in hits if hit.is_listed_first] + hits[:1])
@@ -111,9 +117,14 @@ class BudgetSelection:
     def format_entity(self, candidate: Candidate, numbers: list[int] | None) -> str:
         symbol = candidate.symbol
         lines = self._graph.lines(symbol.file_id) if numbers or candidate.pinned_lines else []
+        sent = self._sent.in_file_of(symbol)
         if numbers:
-            return markdown.format_with_source(candidate, numbers, lines)
-        return markdown.format_symbol_bullet(symbol, candidate.why, sorted(candidate.pinned_lines), lines)
+            return markdown.format_with_source(candidate, numbers, lines, sent)
+        why, unsent = candidate.why, sorted(candidate.pinned_lines - sent)
+        if repeated := candidate.pinned_lines & sent:
+            why += f" ({markdown.describe_lines(repeated, lines)}, already sent)"
+        with_signature = not repeated and symbol.name_line not in sent
+        return markdown.format_symbol_bullet(symbol, why, unsent, lines, with_signature=with_signature)
 
     def _try_place(self, candidate: Candidate, numbers: list[int] | None) -> bool:
         is_whole = numbers and len(numbers) == candidate.symbol.line_count
@@ -164,8 +175,14 @@ class BudgetSelection:
     def _whole_line_numbers(self, candidate: Candidate) -> list[int] | None:
         """Return all of a candidate's lines, or None if they would repeat another entity's."""
         symbol, seen = candidate.symbol, self._draft.already_seen_keys
+        if candidate.requested_lines:
+            return sorted(candidate.requested_lines)
         repeated = seen if candidate.is_subject else seen | self._hits_with_source
         return None if self._nested_in(symbol, repeated, with_members=True) else list(symbol.line_numbers)
+
+    def _whole_size(self, candidate: Candidate) -> int:
+        whole = self._whole_line_numbers(candidate)
+        return utf8_size(self.format_entity(candidate, whole)) if whole else self._max_bytes
 
     def _is_already_shown(self, candidate: Candidate) -> bool:
         symbol = candidate.symbol
@@ -176,7 +193,9 @@ class BudgetSelection:
         """Choose lines to show, without nested functions that are hits themselves or were already seen."""
         inner = self._nested_in(candidate.symbol, self._hits_with_source | self._draft.already_seen_keys)
         taken = {number for other in inner for number in other.line_numbers}
-        return choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken)
+        sent = self._sent.in_file_of(candidate.symbol).intersection(candidate.symbol.line_numbers)
+        chosen = choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken | sent)
+        return sorted(sent.union(chosen))
 
     def _show_within(self, candidate: Candidate, allowance: int) -> None:
         whole = self._whole_line_numbers(candidate)
@@ -201,8 +220,7 @@ class BudgetSelection:
 
     def _source_options(self, candidate: Candidate) -> Iterator[tuple[float, int, list[int]]]:
         """Yield each step towards showing the whole source: its value, its cost in bytes and the lines then shown."""
-        whole = self._whole_line_numbers(candidate)
-        size = utf8_size(self.format_entity(candidate, whole)) if whole else self._max_bytes
+        whole, size = self._whole_line_numbers(candidate), self._whole_size(candidate)
         if whole and size <= _LONG_FUNCTION_BYTES:
             yield 1.0, max(size, _OUTLINE_BYTES // 2), whole
         elif candidate.symbol.kind in CONTAINER_KINDS:

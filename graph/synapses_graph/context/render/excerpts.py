@@ -25,8 +25,10 @@ def choose_excerpt_lines(
     last = min(symbol.header_end, symbol.name_line + _MAX_SIGNATURE_LINES)
     chosen = {*range(first, last + 1), *candidate.pinned_lines}
     rank = _rank_outline_lines if symbol.kind in CONTAINER_KINDS else _rank_lines_by_match
+    ranked = sorted(candidate.requested_lines) or rank(graph, candidate, term_weights)
+    chosen = set() if candidate.requested_lines else chosen
     spent = sum(utf8_size(numbered_line(number, lines)) for number in chosen)
-    for number in rank(graph, candidate, term_weights):
+    for number in ranked:
         if number not in chosen and number not in taken:
             is_adjacent = number - 1 in chosen or number + 1 in chosen
             spent += utf8_size(numbered_line(number, lines)) + (0 if is_adjacent else _GAP_MARKER_BYTES)

@@ -1,6 +1,7 @@
 """Format the pieces of a packet's Markdown. Source is `LINE<tab>text`, so no line of it can pose as anything else."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 
 from synapses_graph.context.draft import Candidate, PacketNote
 from synapses_graph.context.reply import utf8_size
@@ -57,23 +58,42 @@ def numbered_line(number: int, lines: Sequence[str]) -> str:
     return f"{line_label(number, lines)}\t{text}\n"
 
 
-def numbered_source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str]) -> str:
+def numbered_source(symbol: Symbol, numbers: Sequence[int], lines: Sequence[str], sent: Collection[int] = ()) -> str:
     text, expected = [], symbol.start_line
-    for number in [*numbers, symbol.end_line + 1]:
-        if number > expected:
-            text.append("...\n")
-        if number <= symbol.end_line:
-            text.append(numbered_line(number, lines))
-        expected = number + 1
-    return "".join(text)
+    for first, last in line_runs(numbers):
+        text.append("...\n" if first > expected else "")
+        for was_sent, group in groupby(range(first, last + 1), sent.__contains__):
+            run = list(group)
+            if was_sent:
+                text.append(f"... {describe_lines(run, lines)} already sent\n")
+            else:
+                text += [numbered_line(number, lines) for number in run]
+        expected = last + 1
+    return "".join(text) + ("...\n" if expected <= symbol.end_line else "")
 
 
-def format_with_source(candidate: Candidate, numbers: Sequence[int], lines: Sequence[str]) -> str:
+def line_runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    """Return the first and last of each run of consecutive numbers."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
+    return [(run[0], run[-1]) for run in runs]
+
+
+def describe_lines(numbers: Iterable[int], lines: Sequence[str]) -> str:
+    runs = line_runs(numbers)
+    labels = ("-".join(line_label(number, lines) for number in dict.fromkeys(run)) for run in runs)
+    return f"{'line' if runs[0][0] == runs[-1][1] else 'lines'} {', '.join(labels)}"
+
+
+def format_with_source(
+    candidate: Candidate, numbers: Sequence[int], lines: Sequence[str], sent: Collection[int] = ()
+) -> str:
     symbol = candidate.symbol
     name = symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name + symbol.id_suffix
     part = "" if len(numbers) == symbol.line_count else ", in part"
-    source = numbered_source(symbol, numbers, lines)
-    return f"### {name} ({symbol.line_range}{part}): {candidate.why}\n```\n{source}```\n"
+    heading = f"### {name} ({symbol.line_range}{part}): {candidate.why}"
+    if all(number in sent for number in numbers):
+        return f"{heading}; already sent\n"
+    return f"{heading}\n```\n{numbered_source(symbol, numbers, lines, sent)}```\n"
 
 
 def format_symbol_bullet(

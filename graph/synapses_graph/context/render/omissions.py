@@ -10,7 +10,7 @@ from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import SUBJECT_BUDGET_SHARE, BudgetSelection
 from synapses_graph.context.reply import MAX_BUDGET, tokens_in
 from synapses_graph.hints import Hint
-from synapses_graph.model import Json, Symbol
+from synapses_graph.model import Json
 
 _PARTLY_SHOWN_LABEL = "cut_source"
 _OUT_OF_SCOPE_LABEL = "out_of_scope"
@@ -31,8 +31,8 @@ def list_omissions(draft: PacketDraft, selection: BudgetSelection, budget: int) 
 
 
 def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) -> Iterator[tuple[str, int, Hint]]:
-    def show_call(symbol: Symbol, tokens: float) -> Hint:
-        return hints.show_symbol(symbol.id, min(math.ceil(tokens / 1000) * 1000, MAX_BUDGET))
+    def show_call(name: str, tokens: float) -> Hint:
+        return hints.show_symbol(name, min(math.ceil(tokens / 1000) * 1000, MAX_BUDGET))
 
     accounted = set(selection.shown_lines)
     for (section, symbol), keys in draft.neighbours_found.items():
@@ -42,7 +42,11 @@ def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) 
             yield section, len(missing), hints.search_for_text(f"{symbol.name}(", 500)
         else:
             around = sum(len(others) for (_, about), others in draft.neighbours_found.items() if about == symbol)
-            yield section, len(missing), show_call(symbol, max(around * _TOKENS_PER_LISTED_ENTITY + 4000, 2 * budget))
+            yield (
+                section,
+                len(missing),
+                show_call(symbol.id, max(around * _TOKENS_PER_LISTED_ENTITY + 4000, 2 * budget)),
+            )
 
     others = draft.overflow_counts + Counter(c.section for key, c in draft.candidates.items() if key not in accounted)
     others += Counter(note.section for note in selection.unplaced_notes())
@@ -50,11 +54,12 @@ def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) 
         yield section, count, hints.with_budget(min(budget * 3, MAX_BUDGET))
     yield _OUT_OF_SCOPE_LABEL, len(draft.out_of_scope_keys), hints.WITHOUT_SCOPE
 
-    cut = [c for c in draft.candidates.values() if 0 < selection.count_shown_lines(c) < c.symbol.line_count]
+    cut = [c for c in draft.candidates.values() if 0 < selection.count_shown_lines(c) < len(c.wanted_lines)]
     if cut:
-        symbol = cut[0].symbol
-        whole = selection.format_entity(cut[0], list(symbol.line_numbers))
-        call = show_call(symbol, tokens_in(whole) / SUBJECT_BUDGET_SHARE * 1.1 + 200)
+        symbol, wanted = cut[0].symbol, cut[0].wanted_lines
+        whole = selection.format_entity(cut[0], wanted)
+        name = f"{symbol.path}:{wanted[0]}-{wanted[-1]}" if cut[0].requested_lines else symbol.id
+        call = show_call(name, tokens_in(whole) / SUBJECT_BUDGET_SHARE * 1.1 + 200)
         yield _PARTLY_SHOWN_LABEL, len(cut), call.followed_by(", and likewise" if len(cut) > 1 else "")
 
 

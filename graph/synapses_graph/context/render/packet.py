@@ -10,8 +10,10 @@ from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import BudgetSelection
 from synapses_graph.context.render.omissions import list_omissions, omissions_footer
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, tokens_in, utf8_size
+from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph, containing_edges
+from synapses_graph.index.handle_store import KEY_LENGTH
 from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 
 # A share is a fraction of the budget.
@@ -19,6 +21,8 @@ _RELATIONSHIPS_SHARE = 0.02
 _REMARKS_SHARE = 0.3
 
 _TIER_LINE_RESERVED_BYTES = 150
+_MIN_BUDGET_FOR_HANDLE = 300  # A smaller packet needs the room for its answer, and has little to repeat.
+_UNKNOWN_HANDLE_REMARK = "The handle is unknown or too old, so nothing is left out for it."
 _MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has them all.
 # The application fills these JSON fields through notes. Every packet has them, so readers need not check.
 _ALWAYS_PRESENT_FIELDS = ("rules", "adrs", "episodes", "claims")
@@ -35,19 +39,25 @@ def insert_under_title(packet: Reply, line: str, budget: int, data: Json) -> Rep
 
 def render_packet(graph: Graph, draft: PacketDraft, budget: int, held_back: int = 0) -> Reply:
     """Render a draft, leaving `held_back` bytes of the budget for the caller, beside those kept for the status line."""
+    sent = SentLines(graph, draft.handles)
     remarks = unread_remarks(draft.unread) + draft.remarks
-    packet = _render_within_budget(graph, draft, remarks, budget, held_back)
+    remarks += [_UNKNOWN_HANDLE_REMARK] if sent.has_unknown_handle else []
+    packet = _render_within_budget(graph, draft, sent, remarks, budget, held_back)
     if REDACTED in packet.markdown:
-        return _render_within_budget(graph, draft, [REDACTION_REMARK, *remarks], budget, held_back)
+        return _render_within_budget(graph, draft, sent, [REDACTION_REMARK, *remarks], budget, held_back)
     return packet
 
 
-def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], budget: int, held_back: int) -> Reply:
+def _render_within_budget(
+    graph: Graph, draft: PacketDraft, sent: SentLines, remarks: list[str], budget: int, held_back: int
+) -> Reply:
     allowed = bytes_allowed(budget) - held_back - min(_TIER_LINE_RESERVED_BYTES, bytes_allowed(budget) // 10)
+    names_handle = budget >= _MIN_BUDGET_FOR_HANDLE
+    allowed -= utf8_size(_handle_line(" " * KEY_LENGTH)) if names_handle else 0
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
     room = allowed - utf8_size(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
     while True:
-        selection = BudgetSelection(graph, draft, room)
+        selection = BudgetSelection(graph, draft, sent, room)
         selection.fill_budget()
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
         omitted = list_omissions(draft, selection, budget)
@@ -60,8 +70,12 @@ def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], 
     edges = _edges_among(graph, draft, entities)
     text = head + body + _format_relationships(graph, draft, edges, -excess) + foot
     text = text.encode()[:allowed].decode(errors="ignore")  # This cuts only a long remark in a tiny budget.
+    printed = {c.symbol: lines for c in entities if (lines := selection.shown_lines[c.symbol.key] or c.pinned_lines)}
+    handle = sent.save_handle(printed if excess <= 0 else {})
+    text += _handle_line(handle) if names_handle and printed else ""
     data: Json = {
-        "entities": [_entity_json(graph, c, selection.shown_lines[c.symbol.key]) for c in entities],
+        "handle": handle,
+        "entities": [_entity_json(graph, c, selection.shown_lines[c.symbol.key], sent) for c in entities],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
         **{section: [] for section in _ALWAYS_PRESENT_FIELDS},
         "unread": unread_json(draft.unread),
@@ -69,6 +83,10 @@ def _render_within_budget(graph: Graph, draft: PacketDraft, remarks: list[str], 
     for note in selection.notes:
         data.setdefault(note.section, []).append(note.data)
     return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
+
+
+def _handle_line(handle: str) -> str:
+    return f"\nHandle: {handle} (a follow-up that gives it skips the lines sent so far)\n"
 
 
 def _format_packet_sections(selection: BudgetSelection, entities: list[Candidate]) -> str:
@@ -120,11 +138,14 @@ def _format_relationships(graph: Graph, draft: PacketDraft, edges: list[Edge], r
     return heading + "".join(lines) if lines else ""
 
 
-def _entity_json(graph: Graph, candidate: Candidate, numbers: list[int] | None) -> Json:
+def _entity_json(graph: Graph, candidate: Candidate, numbers: list[int] | None, sent: SentLines) -> Json:
     symbol = candidate.symbol
     entity = symbol.to_json() | {"score": candidate.score, "why": candidate.why, "section": candidate.section}
-    if numbers:
-        entity["source"] = markdown.numbered_source(symbol, numbers, graph.lines(symbol.file_id))
-    if candidate.pinned_lines:
-        entity["lines"] = markdown.lines_json(sorted(candidate.pinned_lines), graph.lines(symbol.file_id))
+    repeated = sent.in_file_of(symbol) & {*(numbers or ()), *candidate.pinned_lines}
+    if numbers and not repeated.issuperset(numbers):
+        entity["source"] = markdown.numbered_source(symbol, numbers, graph.lines(symbol.file_id), repeated)
+    if pinned := sorted(candidate.pinned_lines - repeated):
+        entity["lines"] = markdown.lines_json(pinned, graph.lines(symbol.file_id))
+    if repeated:
+        entity["already_sent"] = list(map(list, markdown.line_runs(repeated)))
     return entity

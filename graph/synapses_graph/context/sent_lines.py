@@ -1,0 +1,72 @@
+"""Work out which lines a caller already has, from the handle of an earlier reply, and make the next handle.
+
+A handle stands for its own reply and for those whose handles led to it. Only checksums of lines are stored.
+"""
+
+import zlib
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import msgpack
+
+from synapses_graph.index.graph import Graph
+from synapses_graph.index.handle_store import HandleStore, key_of
+from synapses_graph.model import Symbol
+
+# For each path, this gives the versions that were sent: the key of a version's checksums, and the numbers of its lines.
+_Manifest = dict[str, list[tuple[str, list[int]]]]
+_MANIFEST_MARK = b"sent lines 1\n"
+
+
+class SentLines:
+    def __init__(self, graph: Graph, handles: Sequence[str]) -> None:
+        self._graph = graph
+        self._store = HandleStore(graph.database_path.parent)
+        self._manifest: _Manifest = {}
+        self._lines_by_path: dict[str, frozenset[int]] = {}
+        self.has_unknown_handle = False
+        for record in (self._store.read(handle.strip().lower()) for handle in dict.fromkeys(handles)):
+            if not record or not record.startswith(_MANIFEST_MARK):
+                self.has_unknown_handle = True
+                continue
+            for path, versions in msgpack.decode(record.removeprefix(_MANIFEST_MARK), type=_Manifest).items():
+                self._manifest.setdefault(path, []).extend(versions)
+
+    def in_file_of(self, symbol: Symbol) -> frozenset[int]:
+        """Return today's numbers of the lines that were sent and have not changed."""
+        if symbol.path not in self._lines_by_path:
+            versions = self._manifest.get(symbol.path, [])
+            now = self._checksums(symbol) if versions else b""
+            kept = (
+                numbers if key == key_of(now) else self._follow_edits(key, numbers, now) for key, numbers in versions
+            )
+            self._lines_by_path[symbol.path] = frozenset().union(*kept)
+        return self._lines_by_path[symbol.path]
+
+    def save_handle(self, printed: Mapping[Symbol, Iterable[int]]) -> str:
+        """Record the lines of a new reply along with the earlier ones, and return the handle for them all."""
+        by_path = {symbol.path: (symbol, set(self.in_file_of(symbol))) for symbol in printed}
+        for symbol, numbers in printed.items():
+            by_path[symbol.path][1].update(numbers)
+        checksums = {path: self._checksums(symbol) for path, (symbol, _) in by_path.items()}
+        new = {path: [(key_of(checksums[path]), sorted(numbers))] for path, (_, numbers) in by_path.items()}
+        record = _MANIFEST_MARK + msgpack.encode(self._manifest | new, order="sorted")
+        self._store.write([*checksums.values(), record])
+        return key_of(record)
+
+    def _checksums(self, symbol: Symbol) -> bytes:
+        return array("I", [zlib.crc32(line.encode()) for line in self._graph.lines(symbol.file_id)]).tobytes()
+
+    def _follow_edits(self, old_key: str, numbers: list[int], now: bytes) -> set[int]:
+        from rapidfuzz.distance import Levenshtein
+
+        old, new = (array("I", checksums).tolist() for checksums in (self._store.read(old_key) or b"", now))
+        sent, kept, beside_deletions = set(numbers), set[int](), set[int]()
+        for step in Levenshtein.opcodes(old, new):
+            if step.tag == "equal":
+                shift = step.dest_start - step.src_start
+                kept.update(n + shift for n in range(step.src_start + 1, step.src_end + 1) if n in sent)
+            elif step.tag == "delete":
+                # Only the lines around a deleted one can show that it is gone.
+                beside_deletions.update((step.dest_start, step.dest_start + 1))
+        return kept - beside_deletions

@@ -1,0 +1,52 @@
+"""Keep the records behind replies' handles, beside the index. They are a cache, so any fault only loses them."""
+
+import base64
+import hashlib
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from synapses_graph import private
+from synapses_graph.index.folder import HANDLES_FILE
+
+KEY_LENGTH = 8
+_MAX_RECORDS = 5000  # A reply writes about ten, so a handle lasts for some hundreds of replies.
+_BUSY_TIMEOUT_SECONDS = 1.0
+
+
+def key_of(record: bytes) -> str:
+    """A key is a hash of its record, so the same reply has the same handle, and a damaged record is noticed."""
+    return base64.b32encode(hashlib.sha256(record).digest()).decode()[:KEY_LENGTH].lower()
+
+
+class HandleStore:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / HANDLES_FILE
+
+    def read(self, key: str) -> bytes | None:
+        if len(key) == KEY_LENGTH and key.isascii():
+            with suppress(sqlite3.Error, OSError), self._connect() as connection:
+                for (record,) in connection.execute("SELECT CAST(record AS BLOB) FROM records WHERE key = ?", [key]):
+                    return bytes(record) if key_of(record) == key else None
+        return None
+
+    def write(self, records: Iterable[bytes]) -> None:
+        with suppress(sqlite3.Error, OSError), self._connect() as connection, connection:
+            connection.executemany("REPLACE INTO records VALUES (?, ?)", [(key_of(each), each) for each in records])
+            connection.execute("DELETE FROM records WHERE rowid <= last_insert_rowid() - ?", [_MAX_RECORDS])
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        self._path.touch(private.PRIVATE_FILE)
+        try:
+            with closing(sqlite3.connect(self._path, timeout=_BUSY_TIMEOUT_SECONDS)) as connection:
+                connection.executescript(
+                    "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;"
+                    "CREATE TABLE IF NOT EXISTS records (key TEXT UNIQUE, record BLOB NOT NULL)"
+                )
+                yield connection
+        except sqlite3.DatabaseError as error:
+            if not isinstance(error, sqlite3.OperationalError):  # The file is damaged, and not just busy or full.
+                self._path.unlink()
+            raise
