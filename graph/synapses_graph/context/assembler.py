@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from synapses_graph import hints
 from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, PacketDraft
+from synapses_graph.context.flow.question import flow_question
+from synapses_graph.context.flow.section import add_main_line
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT
 from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import NeighbourFinder
@@ -53,7 +55,9 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     has_changes = is_review and add_uncommitted_changes(draft, graph, request, unread)
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
-    task, routes = with_handlers_for_urls(graph, request.task) if request.task else (None, [])
+    question = flow_question(request.task) if request.task and "flow" in request.intent.sections else None
+    asked = question.event if question else request.task
+    task, routes = with_handlers_for_urls(graph, asked) if asked else (None, [])
     for route in routes:
         draft.add_subjects(handlers_of(graph, route), f"handler of {route.name}")
     draft.add_subjects(routes, "matches a URL in the task")
@@ -68,6 +72,8 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
         _add_hits_under_path(draft, graph, request, ranking, path)
     if request.chosen_hits:
         _use_chosen_hits(draft, request.chosen_hits)
+    if question:
+        add_main_line(draft, graph, request, question, ranking)
     _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(no_match_remark() if graph.file_keys() else _EMPTY_INDEX_REMARK)
@@ -200,7 +206,7 @@ def _add_neighbours(
     for name in request.intent.sections:
         if name in SECTION_BUILDERS:
             SECTION_BUILDERS[name](inputs)
-    if not request.chosen_hits:
+    if not request.chosen_hits and not draft.flow_steps:
         walk_from_hits(draft, request.intent, neighbours)
     for written in request.exclude:  # An id that no longer exists is not an error.
         draft.already_seen_keys.update(symbol.key for symbol in lookup.matching_symbols(graph, request.root, written))

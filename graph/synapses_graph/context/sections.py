@@ -1,7 +1,7 @@
 """The sections that an intent asks for by name. Each adds candidates or notes about the draft's focus symbols."""
 
 from synapses_graph.context.draft import HITS_SECTION, PacketNote
-from synapses_graph.context.flow import add_flow
+from synapses_graph.context.flow.calls import add_flow
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.context.reaching_tests import find_reaching_tests

@@ -16,7 +16,7 @@ SUBJECT_BUDGET_SHARE = 0.6
 _SEVERAL_SUBJECTS_SHARE = 0.85
 _BEST_HIT_BUDGET_SHARE = 0.3
 _LISTED_HITS_SHARE = 0.25
-_FLOW_SHARE, _FLOW_STEP_SHARE = 0.92, 0.2
+_FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 # A longer function is first shown as an excerpt.
 _LONG_FUNCTION_BYTES = 1700
 _EXCERPT_BYTES = 1300
@@ -90,7 +90,7 @@ class BudgetSelection:
         steps = sorted((step for step in steps if step.snippet_priority), key=lambda step: -step.snippet_priority)
         with self._spend_at_most(int(self._max_bytes * _FLOW_SHARE) - self.spent):
             for step in steps:
-                allowance = min(max(int(self._max_bytes * _FLOW_STEP_SHARE), _OUTLINE_BYTES), self._max_bytes)
+                allowance = min(max(int(self._max_bytes * FLOW_STEP_SHARE), _OUTLINE_BYTES), self._max_bytes)
                 if self._byte_limit - self.spent >= _OUTLINE_BYTES // 2 and not self._is_already_shown(step):
                     self._show_within(step, min(allowance, self._byte_limit - self.spent))
             for step in steps:

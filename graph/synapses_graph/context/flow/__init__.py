@@ -1,0 +1,1 @@
+"""Say what code runs, in order: the main line of an event that the task asks about, or else what the focus calls."""

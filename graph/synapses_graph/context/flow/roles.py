@@ -1,0 +1,89 @@
+"""Tell the code that does the work of a flow from the helpers around it, by its name, its place and its text."""
+
+import re
+
+from synapses_graph.index.fulltext.words import split_identifier
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Symbol, SymbolKind
+from synapses_graph.wiring.tables import is_migration
+
+_EFFECT_WORDS = """
+    add append apply broadcast cancel charge commit create delete deliver destroy dispatch emit enqueue execute fire
+    flush handle import insert invoke mail mark notify perform persist process publish push put queue record refresh
+    register remove run save schedule send store submit sync trigger update upload upsert write
+"""
+_EFFECT_VERBS = frozenset(_EFFECT_WORDS.split())
+_QUERY_WORDS = "as build can count find format from get has is list load new of parse read should to with"
+_QUERY_VERBS = frozenset(_QUERY_WORDS.split())
+# The patterns are compiled on first use.
+_HELPER_NAME = (
+    r"(?i)^_*(?:log(?:ger|f|_?(?:debug|info\w*|warn\w*|error|exception|trace))?|debugf?|infof?|warn(?:ing|f)?|errorf?"
+    r"|trace|print\w*|t|trans|translate|gettext\w*|to_?s(?:tring)?|string|str|repr|fmt|equals|hash_?code|now|clone"
+    r"|format\w*|escape\w*|close|dispose)_*$"
+)
+_HELPER_OWNER = r"(?:Logger|Logging|Log|Exception|Error|Metrics|Tracer)(?:Adapter|Wrapper|Service)?\.[^.]+$"
+_HELPER_PATH = r"(?i)(?:^|/)(?:log(?:ger|ging)?|i18n|locale|metrics?|telemetry|errors?|exceptions?)(?:/|\.\w+$)"
+_UTILITY_PATH = r"(?i)(?:^|/|_|\.|(?<=[a-z])(?=[UH]))(?:util(?:s|ity|ities)?|helpers?)(?:/|\.\w+$)"
+_SCAFFOLDING_PATH = r"(?i)(?:^|/)(?:testing|_*mocks?_*|fixtures|seed(?:er)?s?|benchmarks?)(?:/|\.\w+$)|\.stories\."
+_WRITES = (
+    r"(?i)\b(?:insert\s+into|delete\s+from|update\s+\S+\s+set)\b|(?:\.|->|::)(?:save\w*|persist|flush|commit|upsert"
+    r"|insert\w*|bulk_\w+|(?:create|update|delete|destroy)(?:_?(?:all|many|one|columns?|async))?|addasync|delay"
+    r"|apply_async|enqueue\w*|perform_(?:later|async)|deliver_\w+|publish\w*|dispatch\w*|emit|send\w*)!?(?:[( <]|$)"
+)
+_STORE_OWNER = r"(?i)(?:repo|repository|dao|store|storage|mapper|queries|db)(?:impl)?\.[^.]+$"
+_FAILURE = r"\s*(?:\}\s*)?(?:except\b|catch\b|rescue\b|if\b.*\berr\w* != nil|Err\(.*=>)"
+_RAISES = r"\s*(?:raise|throw|panic|return Err)\b"
+_MAX_BRANCH_LINES = 12
+
+
+def is_plain_helper(symbol: Symbol) -> bool:
+    """Return whether a symbol only logs, formats or makes an error, whoever calls it."""
+    if symbol.kind in (SymbolKind.FILE, SymbolKind.ROUTE):
+        return False
+    texts = ((_HELPER_NAME, symbol.name), (_HELPER_OWNER, symbol.qualified_name), (_HELPER_PATH, symbol.path))
+    return any(re.search(pattern, text) for pattern, text in texts)
+
+
+def is_scaffolding(path: str) -> bool:
+    """Return whether a file serves development, although it is not a test."""
+    return bool(re.search(_SCAFFOLDING_PATH, path)) or is_migration(path)
+
+
+def is_utility(symbol: Symbol) -> bool:
+    return bool(re.search(_UTILITY_PATH, symbol.path))
+
+
+def is_component(symbol: Symbol) -> bool:
+    return symbol.name[:1].isupper() and symbol.path.endswith((".jsx", ".tsx", ".vue", ".svelte"))
+
+
+def is_named_for_effect(symbol: Symbol) -> bool:
+    parts = split_identifier(symbol.name)
+    return not is_named_for_query(symbol) and not _EFFECT_VERBS.isdisjoint(parts[:1] + parts[-1:])
+
+
+def is_named_for_query(symbol: Symbol) -> bool:
+    parts = split_identifier(symbol.name)
+    return symbol.name.endswith("?") or (bool(parts) and parts[0] in _QUERY_VERBS and "or" not in parts)
+
+
+def is_in_store(symbol: Symbol) -> bool:
+    return bool(re.search(_STORE_OWNER, symbol.qualified_name))
+
+
+def writes_or_sends(graph: Graph, symbol: Symbol) -> bool:
+    body = graph.lines(symbol.file_id)[symbol.start_line - 1 : symbol.end_line]
+    return bool(re.search(_WRITES, "\n".join(body), re.MULTILINE))
+
+
+def is_on_failure(graph: Graph, symbol: Symbol, line: int) -> bool:
+    """Return whether a line raises, or is directly inside a branch that handles an error."""
+    lines = graph.lines(symbol.file_id)
+    text, depth = lines[line - 1], _indentation(lines[line - 1])
+    above = reversed(lines[max(symbol.name_line, line - _MAX_BRANCH_LINES) - 1 : line - 1])
+    opener = next((other for other in above if other.strip(" \t{") and _indentation(other) < depth), "")
+    return bool(re.match(_RAISES, text) or re.match(_RAISES, opener) or re.match(_FAILURE, opener))
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
