@@ -17,15 +17,18 @@ from synapses_graph.errors import SynapsesError
 from synapses_graph.sources.redaction import mask_secrets
 
 _BEGIN_TAG, _END_TAG = "<!-- synapses:begin -->", "<!-- synapses:end -->"
-_GUIDANCE_TEXT = """\
+GUIDANCE_TEXT = """\
 <!-- `synapses connect` rewrites this block: keep your own lines outside it. -->
 ## Finding code: use Synapses first
 
 - Call `get_context` with your task before you grep or open files. It gives current, line-numbered source to edit from,
-  with its callers, tests and the team's rules.
+  with its callers, tests and the team's rules, and ends with more candidates by name.
+- To read more, name all that you need in one call with `mode: "context"`: symbols, files or `path:10-40`. Give the last
+  reply's `handle`, and no line is sent twice.
 - Call `search` for a name or an exact text, and `get_impact` before you change a function and after you edit.
 - Save what the next agent should know with `memory`. When other agents are at work, claim code with `tasks` first.
-- Without the MCP tools, run `synapses context "TASK"`, `synapses search TEXT` and `synapses impact`.
+- Without the MCP tools, run `synapses context "TASK"`, `synapses show NAME... --handle HANDLE`,
+  `synapses search TEXT [--mode exact]` and `synapses impact`.
 """
 _GUIDANCE_BLOCK = re.compile(rf"(?ms)^{_BEGIN_TAG}[ \t]*\n(?:(?!{_BEGIN_TAG}).)*?^{_END_TAG}[ \t]*(?:\n|\Z)")
 _AGENTS_MD_IMPORT = f"@{AGENTS_MD}\n"
@@ -127,7 +130,7 @@ class GuidanceBlock(ConfigEntry):
         self.file = TextFile(root, path)
 
     def add_to(self, text: str) -> str:
-        block = f"{_BEGIN_TAG}\n{_GUIDANCE_TEXT}{self._pointer_to_user_instructions(text)}{_END_TAG}\n"
+        block = f"{_BEGIN_TAG}\n{GUIDANCE_TEXT}{self._pointer_to_user_instructions(text)}{_END_TAG}\n"
         if _GUIDANCE_BLOCK.search(text):
             return _GUIDANCE_BLOCK.sub(lambda _: block, text, 1)
         return text + ("" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n") + block
