@@ -1,0 +1,150 @@
+"""What a second call can do: show several things at once, and leave out what the first call sent."""
+
+import random
+import re
+import shlex
+
+import pytest
+
+from synapses import SynapsesError
+from workspace import ids, seeds
+
+TOTAL, VAT = "shop/cart.py::Cart.total", "shop/tax.py::vat"
+
+
+def printed(reply):
+    return [(int(number), text) for number, text in re.findall(r"(?m)^ *(\d+)\t(.*)$", reply.markdown)]
+
+
+def with_source(reply):
+    return [entity["id"] for entity in reply.data["entities"] if "source" in entity]
+
+
+def test_show_takes_several_symbols_in_any_form(shop):
+    listed = shop.show(["Cart.total", "vat"])
+    assert with_source(listed) == [TOTAL, VAT]
+    assert shop.show("Cart.total, vat").data == listed.data
+    assert shop.run("show", "Cart.total", "vat").stdout == listed.markdown
+    assert with_source(shop.context(entity=["Cart.total", "vat"]))[:2] == [TOTAL, VAT]
+
+
+def test_one_bad_name_does_not_cost_the_others(shop):
+    shop.write("many.py", "".join(f"class C{n}:\n    def run(self): ...\n" for n in range(4)))
+    reply = shop.show(["vat", "vatt", "run", "total", "../secret.py"])
+    assert with_source(reply) == [VAT, TOTAL, "shop/cart.py::GiftCart.total"]
+    assert ids(reply, "matches") == [f"many.py::C{n}.run" for n in range(4)]
+    assert "Not shown: no symbol or file is called 'vatt'; nearest: shop/tax.py::vat" in reply.markdown
+    assert "is outside the project" in reply.markdown
+    with pytest.raises(SynapsesError, match=r"'zebra'.*'giraffe'"):
+        shop.show(["zebra", "giraffe"])
+    with pytest.raises(SynapsesError, match="51 symbols were named, and the limit is 50"):
+        shop.show([f"name{n}" for n in range(51)])
+
+
+def test_a_comma_in_a_name_does_not_split_it(shop):
+    shop.write("notes, old.md", "# Tax, and rounding\nOnce.\n")
+    assert with_source(shop.show("notes, old.md")) == ["notes, old.md"]
+    assert shop.show("Tax, and rounding").data["entities"][0]["name"] == "Tax, and rounding"
+
+
+def test_short_symbols_are_whole_beside_a_long_one(project):
+    long = "def long():\n" + "    work(1234567890)\n" * 900
+    project.write("a.py", long + "".join(f"def short{n}():\n" + "    work(1234567890)\n" * 25 for n in range(4)))
+    reply = project.show("long,short0,short1,short2,short3", budget=1500)
+    assert [entity["name"] for entity in reply.data["entities"] if "..." not in entity["source"]] == [
+        f"short{n}" for n in range(4)
+    ]
+
+
+def test_a_range_gives_exactly_those_lines(shop):
+    assert [number for number, _ in printed(shop.show("shop/cart.py:2-4"))] == [2, 3, 4]
+    assert [number for number, _ in printed(shop.show(["cart.py:12-13", "shop/cart.py:18-900"]))] == [18, 19, 12, 13]
+    assert shop.show("shop/tax.py:6-7").markdown == shop.show("vat").markdown
+    with pytest.raises(SynapsesError, match="has 19 lines, so there is no line 40"):
+        shop.show("shop/cart.py:40-50")
+
+
+def test_handle_leaves_out_what_was_sent_and_adds_up(shop):
+    first = shop.show("Cart.total")
+    second = shop.show("Cart", handle=first.data["handle"])
+    assert "7\t    def __init__(self, prices):\n" in second.markdown
+    assert "... lines 10-15 already sent\n" in second.markdown
+    assert second.data["entities"][0]["already_sent"] == [[10, 15]]
+    assert not set(printed(first)) & set(printed(second))
+    third = shop.run("show", "Cart", "Cart.total", "--handle", second.data["handle"]).stdout
+    assert "### Cart (4-15): asked for; already sent\n" in third
+    assert not re.search(r"(?m)^\d+\t", third)
+    assert shop.show("Cart.total").markdown == first.markdown
+
+
+def test_handles_of_two_replies_can_be_given_together(shop):
+    handles = ",".join(shop.show(name).data["handle"] for name in ("vat", "place_order"))
+    assert with_source(shop.path("handle_post", "vat", handle=handles)) == [
+        name
+        for name in with_source(shop.path("handle_post", "vat"))
+        if name not in (VAT, "shop/checkout.py::place_order")
+    ]
+    assert with_source(shop.show("vat,place_order,quantize", handle=handles)) == ["shop/money.py::quantize"]
+
+
+def test_changed_lines_are_sent_again_and_moved_ones_are_not(project):
+    body = ["def run():", *(f"    step({n})" for n in range(8))]
+    project.write("a.py", "\n".join(body))
+    handle = project.show("run").data["handle"]
+    project.write("a.py", "\n".join(["import os", "", *body[:2], "    other(1)", *body[3:6], *body[7:]]))
+    reply = project.show("run", handle=handle)
+    # Step 5 was deleted, which only its neighbours can show.
+    assert printed(reply) == [(5, "    other(1)"), (8, "    step(4)"), (9, "    step(6)")]
+    assert reply.data["entities"][0]["already_sent"] == [[3, 4], [6, 7], [10, 10]]
+
+
+@pytest.mark.parametrize("seed", seeds(6, quick=2))
+def test_what_is_left_out_was_really_sent(project, seed):
+    rng, known, handle = random.Random(seed), set(), ""
+    lines = [line for f in range(6) for line in (f"def job{f}():", *(f"    step({f}, {n})" for n in range(30)))]
+    for step in range(12):
+        at = rng.choice([number for number, line in enumerate(lines) if "def" not in line])
+        lines[at : at + rng.randint(0, 1)] = [f"    edit({step}, {n})" for n in range(rng.randint(0, 2))]
+        project.write("a.py", "\n".join(lines))
+        reply = project.show(rng.choice(["a.py", "a.py:20-90", "job1,job2", "job4"]), handle=handle, budget=400)
+        runs = [run for entity in reply.data["entities"] for run in entity.get("already_sent", [])]
+        assert {line for first, last in runs for line in lines[first - 1 : last]} <= known
+        assert sum(text in known for _, text in printed(reply)) <= 2 * (step + 1)
+        known, handle = known | {text for _, text in printed(reply)}, reply.data["handle"]
+
+
+@pytest.mark.parametrize("damage", ["none", "garbage", "link"])
+def test_unknown_handle_is_no_error_and_leaves_nothing_out(shop, tmp_path, damage):
+    first, store = shop.show("vat"), shop.root / ".synapses/handles.db"
+    if damage == "garbage":
+        store.write_bytes(b"not a database" * 100)
+    elif damage == "link":
+        store.unlink()
+        store.symlink_to(tmp_path / "elsewhere")
+    for handle in ["aaaaaaaa", "' OR 1 --", "é\udc80" * 4] if damage == "none" else [first.data["handle"]]:
+        reply = shop.show("vat", handle=handle)
+        assert printed(reply) == printed(first)
+        assert reply.data["remarks"] == ["The handle is unknown or too old, so nothing is left out for it."]
+    assert not (tmp_path / "elsewhere").exists()
+    assert not printed(shop.show("vat", handle=first.data["handle"]))
+
+
+def test_hints_in_the_shell_are_commands_that_run(project, tmp_path):
+    project.write("it's here.py", "def long():\n" + "    work(1234567890)\n" * 300)
+    cut = project.run("show", "long", "--budget", "500", "--path", str(project.root)).stdout
+    program, *arguments = shlex.split(re.search(r"-> (.*)", cut)[1])
+    assert (program, project.run(*arguments, cwd=tmp_path).stdout.count("work(")) == ("synapses", 300)
+    assert '-> get_context(mode="context", entity="it\'s here.py::long"' in project.show("long", budget=500).markdown
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["context hub --intent modify", "context zebra", "impact hub", "search hub --limit 99", "map", "routes"],
+)
+def test_no_hint_in_the_shell_names_a_tool_or_its_argument(project, command):
+    project.write("hub.py", "from flask import Flask\napp = Flask('a')\ndef hub(): ...\n")
+    for n in range(20):
+        project.write(f"part{n}/views.py", f"from hub import app, hub\n@app.get('/{n}')\ndef view(): hub()\n")
+    output = project.run(*command.split(), "--budget", "100").stdout
+    assert re.search(r"--budget|--scope|`synapses search", output)
+    assert not re.search(r"token_budget|get_context|this call|with mode", output)
