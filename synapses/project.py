@@ -257,13 +257,12 @@ class Project:
         return index.read(lambda graph, _: search(graph, self._root, request))
 
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:
-        """Give an overview: the parts of the project, their most used symbols and what each imports."""
+        """Give an overview: the frameworks, entry points, routes, data models, test commands and parts."""
         from synapses_graph.context.project_map import project_map
-        from synapses_graph.context.request import path_filter
 
         settings, index = self.services.open_index()
         tokens, paths = _checked_budget(budget, settings), split_list(scope)
-        return index.read(lambda graph, _: project_map(graph, tokens, path_filter(graph, self._root, paths)))
+        return index.read(lambda graph, _: project_map(graph, self._root, tokens, paths))
 
     def routes(self, text: str = "", *, scope: Paths = (), budget: int | None = None) -> Reply:
         """List the routes that a URL reaches or that have some words, or else all of them, with their handlers."""

@@ -5,7 +5,7 @@ from synapses.operations.base.arguments import PathScope, TokenBudget
 
 
 class MapProject(Operation):
-    """Give an overview of the project's parts and dependencies."""
+    """Give an overview of the project: its frameworks, entry points, routes, models, tests and parts."""
 
     command, method, topic = "map", "map", HelpTopic.CODE_QUERIES
     action = ToolAction(tools.CONTEXT_TOOL, ToolAccess.READ, "map", "overview")

@@ -5,18 +5,21 @@ from collections.abc import Collection
 
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Confidence, EdgeKind, EdgeOrigin, Symbol, symbol_key
+from synapses_graph.wiring.rows import EntryPointRow, Row, decode_rows
 
 _MAX_COUNTED_CALLERS = 40
 
 
+def stored_rows(graph: Graph, file_ids: Collection[int]) -> dict[int, list[Row]]:
+    query = "SELECT file, rows FROM wiring WHERE file IN (SELECT value FROM json_each(?))"
+    stored = graph.connection.execute(query, (json.dumps(list(file_ids)),)).fetchall()
+    return {file_id: decode_rows(rows) for file_id, rows in stored}
+
+
 def framework_callers(graph: Graph, symbol: Symbol) -> list[str]:
     """Return phrases that complete "It is called by ..."."""
-    stored = graph.connection.execute("SELECT rows FROM wiring WHERE file = ?", (symbol.file_id,)).fetchone()
-    if stored is None:
-        return []
-    from synapses_graph.wiring.rows import EntryPointRow, decode_rows
-
-    entries = [row for row in decode_rows(stored[0]) if type(row) is EntryPointRow]
+    rows = stored_rows(graph, [symbol.file_id]).get(symbol.file_id, ())
+    entries = [row for row in rows if type(row) is EntryPointRow]
     return sorted(
         {row.caller for row in entries if (row.symbol or symbol_key(symbol.file_id, row.owner)) == symbol.key}
     )

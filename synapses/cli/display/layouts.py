@@ -100,6 +100,8 @@ def _adr_table(reply: Reply) -> Iterator[RenderableType]:
 
 def _project_map_tree(reply: Reply) -> Iterator[RenderableType]:
     """The folder that holds every module is named once, at the top."""
+    from synapses_graph.context.project_map import PARTS_HEADING
+
     shared = posixpath.commonprefix([module["path"] for module in reply.data["modules"]]).rpartition("/")[0]
     top = f"{shared}/" if shared else ""
     branches = {"": Tree(_rich_text(top or "."), guide_style=FAINT)}
@@ -113,7 +115,10 @@ def _project_map_tree(reply: Reply) -> Iterator[RenderableType]:
                 branches[place] = branches[above].add(_rich_text(place.removeprefix(above), f"bold {PATH}"))
         label = Text.assemble(str(branches[path].label), style=f"bold {PATH}")
         branches[path].label = label + _module_summary(modules[path], top)
-    return _with_title_and_footer(reply, branches[""])
+    # What comes before the parts reads well as it is.
+    overview = reply.markdown.partition("\n")[2].partition(PARTS_HEADING)[0].partition("\nOmitted: ")[0]
+    sections = style_markdown(overview + PARTS_HEADING if modules else overview, is_ascii=Console().options.ascii_only)
+    return _with_title_and_footer(reply, *sections, *([branches[""]] if modules else []))
 
 
 def _module_summary(module: Json, top: str) -> Text:

@@ -1,0 +1,152 @@
+"""The frameworks that the map can name, and how a file shows that it uses one."""
+
+from typing import Final, NamedTuple
+
+
+class KnownFramework(NamedTuple):
+    name: str
+    imports: str  # It matches the start of an import. A framework that needs no import has `mark` instead.
+    mark: str = ""  # It matches a use anywhere in a file.
+    application: str = ""  # It matches where a file that uses the framework makes its application.
+    command: str = ""  # It matches the declaration of a command, and captures its name.
+    model: str = ""  # It matches the declaration of a model that has no table, and captures its name.
+
+
+_K = KnownFramework
+# Each pattern's first group that matches is the imported name.
+IMPORT_PATTERNS: Final = {
+    "python": r"(?m)^(?:from|import) ([\w.]+)",
+    "typescript": r"""(?:\bfrom |\brequire\(|\nimport )["']([@\w][^"'\n]*)""",
+    "go": r'(?m)^(?:import |\t)(?:\w+ )?"([\w./-]+)"$',
+    "java": r"(?m)^import (?:static )?([\w.]+)",
+    "c#": r"(?m)^\ufeff?(?:global )?using ([\w.]+);",
+    "rust": r"(?m)^(?:(?:pub )?use |#\[)(\w+)::",
+    "php": r"(?m)^use ([\w\\]+)",
+    "ruby": r"""(?m)^require ["']([\w/-]+)""",
+}
+FRAMEWORKS: Final = {
+    "python": (
+        _K("Django", "django", application=r"\bget_[wa]sgi_application\(\)"),
+        _K("Django REST framework", "rest_framework"),
+        _K("Django Ninja", "ninja"),
+        _K("Flask", "flask", application=r"= Flask\(|class \w+\(Flask\)"),
+        _K("Quart", "quart", application=r"= Quart\("),
+        _K("FastAPI", "fastapi", application=r"= FastAPI\("),
+        _K("Starlette", "starlette", application=r"= Starlette\("),
+        _K("Litestar", "litestar", application=r"\bLitestar\("),
+        _K("aiohttp", "aiohttp", application=r"= web\.Application\("),
+        _K("Tornado", "tornado"),
+        _K("SQLAlchemy", "sqlalchemy|flask_sqlalchemy"),
+        _K("SQLModel", "sqlmodel"),
+        _K("pydantic", "pydantic"),
+        _K("Celery", "celery", application=r"= Celery\("),
+        _K("RQ", "rq|django_rq"),
+        _K("Dramatiq", "dramatiq"),
+        _K("Huey", "huey"),
+        _K("Click", "click"),
+        _K("Typer", "typer"),
+    ),
+    "typescript": (
+        _K("Express", "express", application=r"= express\(\)"),
+        _K("Fastify", "fastify", application=r"= (?:await )?[Ff]astify\("),
+        _K("Koa", "koa", application=r"\bnew Koa\b"),
+        _K("Hono", "hono"),
+        _K("NestJS", "@nestjs", application=r"\bNestFactory\.create"),
+        _K("Next.js", "next"),
+        _K("Nuxt", "nuxt", mark=r"\bdefineNuxt[A-Z]\w+\("),
+        _K("SvelteKit", "@sveltejs/kit"),
+        _K("React", "react|react-dom", application=r"\b(?:createRoot|hydrateRoot|ReactDOM\.render)\("),
+        _K("React Native", "react-native"),
+        _K("React Router", "react-router|react-router-dom|@remix-run"),
+        _K("Vue", "vue", application=r"= createApp\(|\bcreateApp\(App\)|\nnew Vue\("),
+        _K("Svelte", "svelte"),
+        _K("Angular", "@angular", application=r"\bbootstrap(?:Application|Module)\("),
+        _K("Electron", "electron"),
+        _K("Redux", "redux|@reduxjs"),
+        _K("tRPC", "@trpc"),
+        _K("GraphQL", "graphql|@apollo"),
+        _K("Prisma", "@prisma/client"),
+        _K("TypeORM", "typeorm"),
+        _K("Drizzle", "drizzle-orm"),
+        _K("Sequelize", "sequelize|sequelize-typescript"),
+        _K("Knex", "knex"),
+        _K("Mongoose", "mongoose", model=r"""\bmodel(?:<[^>(]*>)?\(\s*["'](\w+)["'],"""),
+        _K("Bull", "bull|bullmq"),
+        _K("Commander", "commander", command=r"""\.command\(\s*["']([\w:-]+)"""),
+    ),
+    "go": (
+        _K("Gin", "github.com/gin-gonic/gin"),
+        _K("Echo", "github.com/labstack/echo"),
+        _K("chi", "github.com/go-chi/chi"),
+        _K("Fiber", "github.com/gofiber/fiber"),
+        _K("gorilla/mux", "github.com/gorilla/mux"),
+        _K("net/http", "net/http"),
+        _K("gRPC", "google.golang.org/grpc"),
+        _K("GORM", "gorm.io/gorm|github.com/jinzhu/gorm"),
+        _K("Ent", "entgo.io/ent"),
+        _K("XORM", "xorm.io/xorm"),
+        _K("sqlx", "github.com/jmoiron/sqlx"),
+        _K("pgx", "github.com/jackc/pgx"),
+        _K("database/sql", "database/sql"),
+        _K("Cobra", "github.com/spf13/cobra", command=r'\bUse: +"([\w:-]+)'),
+    ),
+    "java": (
+        _K("Spring Boot", "org.springframework.boot", application=r"@SpringBootApplication\b"),
+        _K("Spring Web", "org.springframework.web"),
+        _K("Spring Data", "org.springframework.data"),
+        _K("Spring Security", "org.springframework.security"),
+        _K("Quarkus", "io.quarkus"),
+        _K("Micronaut", "io.micronaut"),
+        _K("Dropwizard", "io.dropwizard.(?:core|setup|Application)"),
+        _K("JAX-RS", "(?:javax|jakarta).ws.rs"),
+        _K("JPA", "(?:javax|jakarta).persistence"),
+        _K("MyBatis", "org.apache.ibatis|org.mybatis|com.baomidou"),
+        _K("jOOQ", "org.jooq"),
+        _K("Quartz", "org.quartz"),
+        _K("Ktor", "io.ktor", application=r"\bembeddedServer\(|\bEngineMain\.main"),
+        _K("Exposed", "org.jetbrains.exposed", model=r"\bobject (\w+) *: *\w*Table\b"),
+        _K("Android", "android", application=r"\bclass \w+\s+(?::\s+Application\(|extends Application\b)"),
+        _K("Compose", "androidx.compose"),
+        _K("Room", "androidx.room"),
+        _K("Dagger", "dagger"),
+        _K("Retrofit", "retrofit2"),
+    ),
+    "c#": (
+        _K("ASP.NET Core", "Microsoft.AspNetCore", r"\bWebApplication\.Create", r"\bWebApplication\.Create"),
+        _K("Blazor", "Microsoft.AspNetCore.Components"),
+        _K("Entity Framework", "Microsoft.EntityFrameworkCore|System.Data.Entity"),
+        _K("Dapper", "Dapper"),
+        _K("MediatR", "MediatR"),
+        _K("MassTransit", "MassTransit"),
+        _K("Hangfire", "Hangfire"),
+        _K("Quartz", "Quartz"),
+    ),
+    "rust": (
+        _K("axum", "axum", application=r"\baxum::(?:serve|Server::bind)\("),
+        _K("actix-web", "actix_web", application=r"\bHttpServer::new\("),
+        _K("Rocket", "rocket"),
+        _K("warp", "warp"),
+        _K("tonic", "tonic"),
+        _K("Tokio", "tokio"),
+        _K("Diesel", "diesel"),
+        _K("sqlx", "sqlx"),
+        _K("SeaORM", "sea_orm"),
+        _K("clap", "clap"),
+    ),
+    "php": (
+        _K("Laravel", "Illuminate", application=r"\bApplication::configure\("),
+        _K("Livewire", "Livewire"),
+        _K("Inertia", "Inertia"),
+        # Laravel and many libraries use Symfony's components without being Symfony applications.
+        _K("Symfony", "Symfony.Bundle|Symfony.Component.Routing", application=r"\bclass \w+ extends \w*Kernel\b"),
+        _K("Doctrine", "Doctrine.ORM"),
+        _K("Slim", "Slim"),
+    ),
+    "ruby": (
+        _K("Rails", "rails", r"< Application(?:Controller|Record)\b|\bRails\.application\b", r"< Rails::Application\b"),
+        _K("Sinatra", "sinatra", application=r"< Sinatra::Base\b"),
+        _K("Grape", "grape", r"< Grape::API\b"),
+        _K("Sidekiq", "sidekiq", r"\bSidekiq(?:::(?:Job|Worker)|\.configure)"),
+        _K("Devise", "devise", r"\bDevise\.setup\b"),
+    ),
+}
