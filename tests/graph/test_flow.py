@@ -165,6 +165,33 @@ app.get("/api/done", function done() { db.save(); });
     assert "requested by web/cart.ts::onEmptyCart" in project.context("What happens on DELETE /api/lines?").markdown
 
 
+def test_command_reaches_its_handler_through_a_bus_that_is_not_known(project):
+    project.load("""
+#- Orders.cs
+using Microsoft.AspNetCore.Mvc;
+public record PlaceOrderCommand(int Id);
+public record CancelOrderCommand(int Id);
+[ApiController] public class OrdersController(Acme.IBus bus) : ControllerBase {
+    [HttpPost("/orders")] public void Create(int id) {
+        bus.SendAsync(new PlaceOrderCommand(id));
+    }
+}
+public class Placing(Db db) {
+    public void HandleAsync(PlaceOrderCommand command) {
+        db.SaveChanges();
+    }
+}
+public class Cancelling(Db db) {
+    public void HandleAsync(CancelOrderCommand command) {
+        db.SaveChanges();
+    }
+}
+""")
+    packet = project.context("What happens when a customer places an order?")
+    assert steps(packet) == ["POST /orders", "OrdersController.Create", "Placing.HandleAsync"]
+    assert "Placing.HandleAsync (Orders.cs:10-12), possibly called by 2\n" in packet.markdown
+
+
 def test_other_tasks_and_intents_keep_their_hits_first(project):
     project.load(ACCOUNTS)
     report = project.context("register_account fails for a long email")
@@ -178,7 +205,7 @@ def test_other_tasks_and_intents_keep_their_hits_first(project):
     }
     assert report.markdown.index("## club/accounts.py") < report.markdown.index("## Flow")
     assert "flow" not in project.context("What happens when a user signs up?", intent="debug").data
-    assert "flow" not in project.context("What happens when a zebra yodels?").data
+    assert "flow" not in project.context("What happens when a zebra is submitted?").data
 
 
 @pytest.mark.parametrize(

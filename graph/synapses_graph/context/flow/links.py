@@ -5,16 +5,20 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from synapses_graph.context.flow.messages import is_message, receivers_of, senders_to
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import routes_with_keys
 from synapses_graph.languages import language_of
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, Edge, EdgeKind, Symbol, SymbolKind
+
+HANDLER_VERB = EdgeKind.HANDLES.properties.passive_verb
 
 _MAX_IMPLEMENTATIONS = 60
 _MAX_ABSTRACT_LINES = 3
 _MIN_GUESSED_NAME_CHARS = 10  # A shorter name, such as `update`, is too often a library's.
 _ABSTRACT_BODY = re.compile(r"NotImplemented|\babstract|^\s*(?:pass|\.\.\.)\s*$|: \.\.\.\s*$", re.MULTILINE)
 _SENDS_REQUEST = re.compile(r"(?i)fetch|axios|ajax|mutat|\.(?:get|post|put|patch|delete|request|send)\w*[(<]")
+_SENDS_MESSAGE = re.compile(r"(?i)(?:send|publish|dispatch|execute|query|raise|emit|invoke|event)\w*[(<]")
 _ONLY_NAMES_URL = re.compile(r"(?i)redirect|reverse|url_for|_path\b|href|navigate")
 
 
@@ -31,10 +35,12 @@ def links_from(graph: Graph, symbol: Symbol) -> list[Link]:
     """Return one link for each symbol that this one leads to, in the order of its lines."""
     links: dict[int, Link] = {}
     found = (link for direct in _direct_links(graph, symbol) for link in _with_implementations(graph, direct))
-    for link in sorted(found, key=lambda link: (link.line, link.target.id, link.confidence, link.verb)):
+    for link in sorted(
+        found, key=lambda link: (link.confidence is Confidence.POSSIBLE, link.line, link.confidence, link.verb)
+    ):
         if link.target.key != symbol.key and (symbol.is_test or not link.target.is_test):
             links.setdefault(link.target.key, link)
-    return list(links.values())
+    return sorted(links.values(), key=lambda link: (link.line, link.target.id))
 
 
 def _direct_links(graph: Graph, symbol: Symbol) -> Iterator[Link]:
@@ -48,6 +54,8 @@ def _direct_links(graph: Graph, symbol: Symbol) -> Iterator[Link]:
         is_decorator = edge.line < symbol.name_line and symbol.kind in CALLABLE_KINDS
         if not is_decorator and target.key not in middleware and (verb := _verb(graph, symbol, edge, target)):
             yield Link(target, verb, edge.line, edge.confidence)
+        elif is_message(target) and edge.line > symbol.header_end and _sends_messages(graph, symbol):
+            yield from (Link(s, "called by", edge.line, Confidence.POSSIBLE) for s in receivers_of(graph, target))
     if symbol.kind in CALLABLE_KINDS:
         yield from _guessed_links(graph, symbol)
 
@@ -69,6 +77,10 @@ def sends_request(graph: Graph, source: Symbol, line: int) -> bool:
     return source.kind in CALLABLE_KINDS and bool(_SENDS_REQUEST.search(text)) and not _ONLY_NAMES_URL.search(text)
 
 
+def _sends_messages(graph: Graph, symbol: Symbol) -> bool:
+    return any(map(_SENDS_MESSAGE.search, graph.lines(symbol.file_id)[symbol.header_end : symbol.end_line]))
+
+
 def _guessed_links(graph: Graph, symbol: Symbol) -> Iterator[Link]:
     """Follow an unresolved call if only one function in the language has its name."""
     for _, name, line in graph.unresolved_calls(symbol.key, symbol.key):
@@ -82,7 +94,10 @@ def _guessed_links(graph: Graph, symbol: Symbol) -> Iterator[Link]:
 def _with_implementations(graph: Graph, link: Link) -> Iterator[Link]:
     """A call of an abstract method leads to its implementations instead, and any other to its overrides too."""
     base = link.target
-    overrides = _overrides_of(graph, base) if base.kind is SymbolKind.METHOD and not base.is_constructor else []
+    may_dispatch = base.kind is SymbolKind.METHOD and not base.is_constructor
+    # A route names its controller, so only an interface's method stands for another.
+    may_dispatch = may_dispatch and (link.verb != HANDLER_VERB or _is_abstract(graph, base))
+    overrides = _overrides_of(graph, base) if may_dispatch else []
     concrete = [method for method in overrides if not _is_abstract(graph, method)]
     is_replaced = bool(concrete) and _is_abstract(graph, base)
     if not is_replaced:
@@ -118,7 +133,8 @@ def symbols_before(graph: Graph, symbol: Symbol) -> list[Symbol]:
         bases = graph.symbols(edge.target for edge in graph.edges_from(method.key) if edge.kind is EdgeKind.OVERRIDES)
         called_as += [base for base in bases if base not in called_as and not base.is_constructor]
     kind = EdgeKind.RENDERS if symbol.kind is SymbolKind.FILE else EdgeKind.CALLS
-    if callers := _sources(graph, called_as, kind) or _sources(graph, called_as, EdgeKind.REFERENCES):
+    callers = _sources(graph, called_as, kind) or _sources(graph, called_as, EdgeKind.REFERENCES)
+    if callers := callers or senders_to(graph, symbol):
         return callers
     owner = graph.owner(symbol)
     is_held = owner and (symbol.outermost_key != symbol.key or graph.count_edges_to(owner.key, EdgeKind.HANDLES))

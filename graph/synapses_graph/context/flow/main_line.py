@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from synapses_graph.context.flow import roles
 from synapses_graph.context.flow.entries import Entry
-from synapses_graph.context.flow.links import Link, links_from
+from synapses_graph.context.flow.links import HANDLER_VERB, Link, links_from
 from synapses_graph.context.flow.question import FlowQuestion
 from synapses_graph.index.entry_points import count_callers, framework_callers
 from synapses_graph.index.graph import Graph
@@ -81,7 +81,7 @@ class MainLine:
 
     def _place_in_caller(self, step: Step) -> tuple[int, int, int, str]:
         """A route's handler comes first. On one line, arguments run before the call that takes them."""
-        if not step.link or not step.caller or step.link.verb == "handler of":
+        if not step.link or not step.caller or step.link.verb == HANDLER_VERB:
             return 0, 0, 0, step.symbol.id
         text = self._graph.lines(step.caller.symbol.file_id)[step.link.line - 1]
         start = text.find(f"{step.symbol.name}(")
@@ -119,7 +119,7 @@ class MainLine:
     def _weigh(self, step: Step, link: Link, callers: int) -> tuple[float, float]:
         """Return how surely the main line takes a link, and what its target is worth. A helper gets no weight."""
         source, target = step.symbol, link.target
-        if target.key in self._entry.leads_through or link.verb == "handler of":
+        if target.key in self._entry.leads_through or link.verb == HANDLER_VERB:
             return 1.0, 1.0
         if target.kind is SymbolKind.ROUTE:
             return _WORK_WEIGHT, _TEMPLATE_WORTH
@@ -137,8 +137,9 @@ class MainLine:
             return 0.0, 0.0
         acts, is_store = roles.is_named_for_effect(target), roles.is_in_store(target)
         call = graph.lines(step.symbol.file_id)[link.line - 1]
+        is_guess = link.confidence is Confidence.POSSIBLE and target.name not in call and not link.via
         # A job or a listener runs although the line does not call it by name.
-        is_receiver = f"{target.name}(" not in call and bool(framework_callers(graph, target))
+        is_receiver = f"{target.name}(" not in call and (is_guess or bool(framework_callers(graph, target)))
         is_work = is_receiver or (acts and is_store) or roles.writes_or_sends(graph, target)
         if not is_work and (callers > _MAX_HELPER_CALLERS or self._is_trivial(link)):
             return 0.0, 0.0

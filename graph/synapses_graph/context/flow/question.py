@@ -1,7 +1,7 @@
 """Recognise a question about what happens on some event, and measure how well a name describes that event."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from itertools import pairwise, permutations
 
@@ -52,7 +52,7 @@ _VERBS = (
     ("update edit change modify rename save", "update edit save change put patch set", "PUT PATCH POST"),
     ("delete remove destroy", "delete remove destroy close", "DELETE"),
     ("view open visit show read load browse list get", "show get view detail index list", "GET"),
-    ("signup register registration join", "signup register registration", ""),
+    ("signup register registration join", "signup register registration createuser createaccount", ""),
     ("login signin logon authenticate", "login signin authenticate session", ""),
     ("logout signout logoff", "logout signout", ""),
     ("run execute", "run execute", ""),
@@ -60,17 +60,21 @@ _VERBS = (
 _SYNONYM_STRENGTH, _METHOD_STRENGTH, _PATH_STRENGTH = 0.85, 0.75, 0.6
 _IRREGULAR_VERBS = {
     "goes": "going",
+    "forgets": "forgot",
     "sent": "send",
     "written": "write",
     "paid": "pay",
     "bought": "buy",
     "built": "build",
 }
+# The ranking is given these too, as a project has only one of the names.
+_OTHER_NAMES = {"signup": "register", "regist": "signup", "signin": "login", "signout": "logout"}
 _MAX_JOINED_WORDS = 4
+_OBJECT_WEIGHT = 0.5
 # These parts of a name say what kind of thing it is, and nothing about the event.
 _ROLE_WORDS = """
     action api app application async command controller do endpoint execute handle handler http id impl invoke job
-    listener model on page perform process request resource rest route router run service task use view viewset
+    listener model on page perform process request resource rest route router run service store create task use view viewset
 """
 
 
@@ -84,9 +88,15 @@ _ROLE_STEMS = _stems(_ROLE_WORDS)
 class FlowQuestion(Struct, frozen=True):
     event: TaskQuery  # This is the task without the words that only make it a question.
     concepts: Mapping[str, Mapping[str, float]]  # Each word of the event has the terms that mean it, and how well.
+    weights: Mapping[str, float]  # In "replies to a thread", the thread matters less than the reply.
     verb: str  # It is empty unless code has other words for it.
     methods: frozenset[str]  # These HTTP methods mean the verb.
     is_about_admin: bool
+
+    def is_about(self, known_terms: Collection[str]) -> bool:
+        """Return False if the code has none of the event's things, since any route would fit a verb alone."""
+        things = [word for word in self.concepts if word != self.verb]
+        return not things or any(word in known_terms for word in things)
 
     def fit(self, names: str, path: str = "", method: str = "") -> float:
         """Return from 0 to 1: how much of the event some names say, less if they also say other things."""
@@ -103,7 +113,8 @@ class FlowQuestion(Struct, frozen=True):
         parts = {part for term, inner in own.items() if term in known for part in inner}
         others = {part for inner in own.values() for part in inner} - parts - _ROLE_STEMS - {method.lower()}
         precision = len(parts) / max(len(parts) + len(others), 1)
-        return (sum(strengths.values()) / len(strengths)) ** 2 * (0.4 + 0.6 * precision)
+        coverage = sum(self.weights[word] * strengths[word] for word in strengths) / sum(self.weights.values())
+        return coverage**2 * (0.4 + 0.6 * precision)
 
 
 def says_only_its_role(names: str) -> bool:
@@ -150,8 +161,10 @@ def flow_question(task: TaskQuery) -> FlowQuestion | None:
         for joined in (stem(one + other), stem(f"{one}e{other}")):
             concepts[one][joined] = concepts[other][joined] = 1.0
     # A task of one word would be taken for a name.
-    asked = parse_task_text(f"when {event}\n{rest}")
-    return FlowQuestion(asked, concepts, verb, frozenset(row[2].split()), "admin" in first.lower())
+    asked = parse_task_text(f"when {event} {_OTHER_NAMES.get(verb, '')}".rstrip() + f"\n{rest}")
+    leading = _terms_in_order(re.split(r" (?:to|on|in|into|from|for|with|as) ", clause)[0]) or terms
+    weights = {term: 1.0 if term in leading else _OBJECT_WEIGHT for term in terms}
+    return FlowQuestion(asked, concepts, weights, verb, frozenset(row[2].split()), "admin" in first.lower())
 
 
 def _terms_in_order(text: str) -> list[str]:

@@ -34,7 +34,7 @@ def add_main_line(
 ) -> None:
     """Put the flow before the hits. The draft stays as it is if no flow is found."""
     entries, allowed = _named_entries(draft), bytes_allowed(request.budget)
-    if not entries and ranking and draft.focus:  # A weak match has no focus.
+    if not entries and ranking and question.is_about(ranking.term_weights):
         hits = [Hit(chosen.candidate.symbol, chosen.odds) for chosen in request.chosen_hits]
         entries = rank_entries(graph, question, hits or ranking.hits(_MAX_HITS, draft.in_scope), draft.is_in_scope)
     chosen: tuple[list[Step], list[PacketNote]] | None = None
