@@ -205,7 +205,8 @@ def test_other_tasks_and_intents_keep_their_hits_first(project):
     }
     assert report.markdown.index("## club/accounts.py") < report.markdown.index("## Flow")
     assert "flow" not in project.context("What happens when a user signs up?", intent="debug").data
-    assert "flow" not in project.context("What happens when a zebra is submitted?").data
+    assert "other_entries" not in (unknown := project.context("What happens when a zebra is submitted?")).data
+    assert "POST /signup" not in steps(unknown)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,10 @@ class Step:
     next_steps: list["Step"] = field(default_factory=list)
     left_out: list[Symbol] = field(default_factory=list)  # These would be next steps under a larger budget.
 
+    @property
+    def is_guess(self) -> bool:
+        return self.link is not None and self.link.confidence is Confidence.POSSIBLE
+
     def in_order(self) -> Iterator["Step"]:
         yield self
         for step in self.next_steps:
@@ -73,7 +77,7 @@ class MainLine:
         for step in steps[1:]:
             if step.caller and step in kept:
                 step.caller.next_steps.append(step)
-            elif step.caller and step.gain >= _MIN_GAIN:
+            elif step.caller and step.gain >= _MIN_GAIN and not step.is_guess:
                 step.caller.left_out.append(step.symbol)
         for step in kept:
             step.next_steps.sort(key=self._place_in_caller)

@@ -19,7 +19,7 @@ _QUERY_VERBS = frozenset(_QUERY_WORDS.split())
 _HELPER_NAME = (
     r"(?i)^_*(?:log(?:ger|f|_?(?:debug|info\w*|warn\w*|error|exception|trace))?|debugf?|infof?|warn(?:ing|f)?|errorf?"
     r"|trace|print\w*|t|trans|translate|gettext\w*|to_?s(?:tring)?|string|str|repr|fmt|equals|hash_?code|now|clone"
-    r"|format\w*|escape\w*|close|dispose)_*$"
+    r"|format\w*|escape\w*|dispose)_*$|^__(?!call|invoke|init|construct)\w+__$"
 )
 _HELPER_OWNER = r"(?:Logger|Logging|Log|Exception|Error|Metrics|Tracer)(?:Adapter|Wrapper|Service)?\.[^.]+$"
 _HELPER_PATH = r"(?i)(?:^|/)(?:log(?:ger|ging)?|i18n|locale|metrics?|telemetry|errors?|exceptions?)(?:/|\.\w+$)"

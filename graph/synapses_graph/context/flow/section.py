@@ -26,7 +26,7 @@ _MAX_CALL_CHARS = 90
 _MAX_NAMES, _MAX_OTHER_ENTRIES, _MAX_TRIED_ENTRIES = 3, 3, 3
 _MIN_RELATIVE_ENTRY_SCORE, _MIN_RELATIVE_RIVAL_SCORE = 0.55, 0.65
 _MAIN_PRIORITY, _SIDE_PRIORITY, _OTHER_HIT_PRIORITY = 1.0, 0.5, 0.02
-_MAX_HITS, _MAX_HITS_WITH_SOURCE = 40, 2
+_MAX_HITS, _MAX_OTHER_HITS, _MAX_HITS_WITH_SOURCE = 40, 4, 1
 
 
 def add_main_line(
@@ -101,11 +101,13 @@ def _add_steps(draft: PacketDraft, steps: list[Step], notes: list[PacketNote], m
             candidate.snippet_priority = _MAIN_PRIORITY if step in main else _SIDE_PRIORITY
         draft.flow_steps[step.symbol.key] = note
         draft.overflow_counts["steps"] += len(step.left_out)
-    for rank, (key, candidate) in enumerate(others.items()):
+    rest = [candidate for key, candidate in others.items() if key not in draft.candidates]
+    for rank, candidate in enumerate(rest):
         if not candidate.is_subject:
             is_shown = candidate.snippet_priority and rank < _MAX_HITS_WITH_SOURCE
             candidate.snippet_priority = _OTHER_HIT_PRIORITY if is_shown else 0.0
-        draft.candidates.setdefault(key, candidate)
+        if candidate.is_subject or rank < _MAX_OTHER_HITS:
+            draft.candidates[candidate.symbol.key] = candidate
     draft.focus = [next(step.symbol for step in steps if step.symbol.kind is not SymbolKind.ROUTE)]
 
 
