@@ -85,7 +85,8 @@ class BudgetSelection:
             self.shown_lines[key] = None
             self.listed_by_note.add(key)
             steps.append(self._draft.candidates[key])
-        self._add_notes()
+        with self._spend_at_most(int(self._max_bytes * (1 - _FLOW_SHARE))):
+            self._add_notes()
         self._add_guidance()
         steps = sorted((step for step in steps if step.snippet_priority), key=lambda step: -step.snippet_priority)
         with self._spend_at_most(int(self._max_bytes * _FLOW_SHARE) - self.spent):
