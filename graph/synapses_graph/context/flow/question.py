@@ -73,8 +73,9 @@ _MAX_JOINED_WORDS = 4
 _OBJECT_WEIGHT = 0.5
 # These parts of a name say what kind of thing it is, and nothing about the event.
 _ROLE_WORDS = """
-    action api app application async command controller do endpoint execute handle handler http id impl invoke job
-    listener model on page perform process request resource rest route router run service store create task use view viewset
+    action api app application async command controller create do endpoint execute handle handler http id impl invoke
+    job listener model on page perform process request resource rest route router run service store task use view
+    viewset
 """
 
 
