@@ -139,7 +139,7 @@ def test_hits_go_on_past_the_shortlist_and_a_scope_has_its_own(project, monkeypa
     project.write("best/b.py", "".join(f"def invoice_total_rounding_{n}(): ...\n" for n in range(5)))
     found = [result["name"] for result in project.search("rounding", limit=50).data["results"]]
     assert sum(name.startswith("invoice_total_rounding") for name in found) == 5
-    scoped = project.search("invoice total rounding", scope=["a.py", "z.py", "m.py"]).data["results"]
+    scoped = project.search("rounding invoice total", scope=["a.py", "z.py", "m.py"]).data["results"]
     assert [result["id"] for result in scoped[:2]] == ["m.py::invoice_total", "z.py::step"]
 
 

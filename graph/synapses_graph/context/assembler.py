@@ -11,6 +11,7 @@ from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.requested_symbols import add_requested_symbols
+from synapses_graph.context.resource_hits import complete_resource_hits
 from synapses_graph.context.routes import add_handlers_of_focus, add_route_notes, handlers_of, with_handlers_for_urls
 from synapses_graph.context.section_inputs import SectionInputs
 from synapses_graph.context.sections import SECTION_BUILDERS
@@ -18,6 +19,7 @@ from synapses_graph.context.settings import add_users_of_settings, settings_in_t
 from synapses_graph.context.uncommitted_changes import add_uncommitted_changes
 from synapses_graph.context.unread import add_unread_files, files_mentioning
 from synapses_graph.context.walk import walk_from_hits
+from synapses_graph.context.word_leads import add_lines_with_texts, missing_word_remarks
 from synapses_graph.index.fulltext.words import WORD, split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
@@ -61,8 +63,7 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     for route in routes:
         draft.add_subjects(handlers_of(graph, route), f"handler of {route.name}")
     draft.add_subjects(routes, "matches a URL in the task")
-    for setting, why in settings_in_task(graph, task.text) if task else ():
-        draft.add_subjects([setting], why)
+    draft.add_subjects(settings_in_task(graph, task.text) if task else [], "named in the task")
     add_users_of_settings(draft, graph)
     ranking = Ranking(graph, task, request.disabled_signals) if task else None
     if ranking:
@@ -123,7 +124,7 @@ def _add_task_hits(
     min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT_ODDS
     likely = _sort_containers_last([hit for hit in ranked if hit.odds >= min_odds])
     hits = likely[:limit] + _best_hits_of_other_files(likely, limit)
-    if hits and not draft.focus and ranking.is_weak(hits[0].symbol):
+    if is_weak := bool(hits and not draft.focus and ranking.is_weak(hits[0].symbol)):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:_MAX_UNKNOWN_WORDS])}.")
         is_rare_match = len(hits) <= _MAX_WEAK_HITS  # A word with so few hits is a real lead.
         for hit in hits[:_MAX_WEAK_HITS]:
@@ -131,6 +132,9 @@ def _add_task_hits(
             candidate.snippet_priority = hit.odds if is_rare_match else 0.0
     else:
         _add_hits(draft, ranking, hits)
+        add_lines_with_texts(draft, ranking)
+        complete_resource_hits(draft, graph)
+    draft.remarks += missing_word_remarks(ranking.missing_words, are_listed=is_weak or not draft.candidates)
     spare = [hit for hit in ranked[: request.spare_hit_count] if hit.symbol.key not in draft.candidates]
     draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION) for hit in spare]
 

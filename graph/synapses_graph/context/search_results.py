@@ -18,7 +18,6 @@ from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
 from synapses_graph.search.ranking import Ranking
-from synapses_graph.search.settings import settings_with_text, users_of_setting
 from synapses_graph.search.task import parse_task_text
 from synapses_graph.search.urls import find_routes
 from synapses_graph.sources.selection import PathPredicate
@@ -102,9 +101,10 @@ def _ranked_hits(graph: Graph, root: Path, request: SearchRequest, in_scope: Pat
     ranking = Ranking(graph, parse_task_text(query), request.disabled_signals)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
     results: list[_SearchHit] = [(symbol, "exact match", []) for symbol in exact]
-    for key in settings_with_text(graph, query):
-        shown = [(user, f"shows {key.name}", [line]) for user, line in users_of_setting(graph, key)]
-        results += [(key, "has this text", [key.name_line]), *shown]
+    sure = [place for place in ranking.text_places if place.is_sure and place.symbol not in exact]
+    for symbol in dict.fromkeys(place.symbol for place in sure):
+        results.append((symbol, ranking.why(symbol), ranking.lines_with_text(symbol)))
     hits = [hit for hit in hits if all(hit.symbol != result[0] for result in results)]
     # A reason needs the source to be read, so only the hits that will be listed get one.
-    return results + [(h.symbol, ranking.why(h.symbol) if rank < limit else "", []) for rank, h in enumerate(hits)]
+    listed = [(hit.symbol, ranking.why(hit.symbol), ranking.lines_with_text(hit.symbol)) for hit in hits[:limit]]
+    return results + listed + [(hit.symbol, "", []) for hit in hits[limit:]]

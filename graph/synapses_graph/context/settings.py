@@ -1,20 +1,18 @@
-"""Add to a packet the settings that a task names or quotes, and the code that uses them."""
+"""Add to a packet the settings that a task names, and the code that uses them."""
 
 from synapses_graph.context.draft import HITS_SECTION, PacketDraft
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol, SymbolKind
-from synapses_graph.search.settings import settings_named_in, settings_with_text, users_of_setting
+from synapses_graph.search.settings import settings_named_in, users_of_setting
 
 _MAX_SETTINGS_PER_TASK = 4
 _MAX_USERS_WITH_SOURCE = 4
 _MAX_USERS_LISTED = 12
 
 
-def settings_in_task(graph: Graph, text: str) -> list[tuple[Symbol, str]]:
-    """The code that shows a text has only its key, so no word of the task would lead there."""
-    named = [(setting, "named in the task") for setting in settings_named_in(graph, text)[:_MAX_SETTINGS_PER_TASK]]
-    return named + [(key, "has a text of the task") for key in settings_with_text(graph, text)]
+def settings_in_task(graph: Graph, text: str) -> list[Symbol]:
+    return settings_named_in(graph, text)[:_MAX_SETTINGS_PER_TASK]
 
 
 def add_users_of_settings(draft: PacketDraft, graph: Graph) -> None:

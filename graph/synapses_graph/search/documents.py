@@ -77,6 +77,7 @@ class DocumentTable:
         self.is_core_code: BoolArray = self.is_non_test_code & ~self.is_auxiliary
         self.is_callable: BoolArray = self.has_kind(*CALLABLE_KINDS)
         self.static_signal_cache: dict[str, Scores] = {}
+        self.file_roles: IntArray | None = None  # They are worked out when first needed.
         self._ids_in_key_order = np.argsort(self.keys, kind="stable")
         self._sorted_keys = self.keys[self._ids_in_key_order]
 

@@ -12,6 +12,7 @@ from synapses_graph.index.fulltext.words import tokenize
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 from synapses_graph.search.documents import SCORE_DIGITS, Bm25Field, BoolArray, IntArray, Scores, load_documents
+from synapses_graph.search.file_roles import FileRole, has_role
 from synapses_graph.search.lookup import files_with_path_tail, find_module_file_keys, matches_dotted_name
 from synapses_graph.search.task import TaskQuery
 from synapses_graph.search.term_weights import TaskTermWeights
@@ -48,6 +49,13 @@ class TaskEvidence:
     def scores_by_file(self, by_key: dict[int, float]) -> Scores:
         """Give each document the score of its file's key."""
         return self.scores_by_symbol(by_key)[self.documents.file_document] if by_key else self.zero_scores()
+
+    def has_role(self, *roles: FileRole) -> BoolArray:
+        return has_role(self.graph, self.documents, *roles)
+
+    def document_symbol(self, symbol: Symbol) -> Symbol:
+        """Return the symbol that is ranked in place of this one, such as the function around a nested one."""
+        return self.graph.symbol(int(self.documents.keys[self.documents.ids_for_keys([symbol.key])[0]]))
 
     def top_documents(self, scores: Scores, count: int, candidates: BoolArray) -> IntArray:
         """Return the best candidates in order. All that tie at the cut-off are sorted, as ties break on symbol ids."""

@@ -14,9 +14,12 @@ from synapses_graph.model import Symbol
 from synapses_graph.search.broad_signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.documents import SCORE_DIGITS, BoolArray, Scores
 from synapses_graph.search.evidence import TaskEvidence
+from synapses_graph.search.phrases.finder import find_text_places, lift_texts
+from synapses_graph.search.resources import lift_resources
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.shortlist_signals import SHORTLIST_SIGNALS
-from synapses_graph.search.task import TaskQuery
+from synapses_graph.search.task import TaskQuery, with_title_words
+from synapses_graph.search.vocabulary.missing_words import find_missing_words
 from synapses_graph.sources.selection import PathPredicate
 
 SIGNAL_WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -73,11 +76,17 @@ class Ranking:
         self.task = task
         self._weights = fitted_weights().without(disabled_signals)
         self._evidence = TaskEvidence(graph, task)
+        self.text_places, explained = find_text_places(self._evidence)
+        self.missing_words = find_missing_words(self._evidence, explained)
+        self.text_places += [place for word in self.missing_words for place in word.places]
+        if stand_ins := [word.stand_in for word in self.missing_words if word.stand_in]:
+            self._evidence = TaskEvidence(graph, with_title_words(task, stand_ins))
         self._broad_scores = sum_broad_signals(self._evidence, self._weights.broad)
 
     def hits(self, limit: int, in_scope: PathPredicate | None = None, left_out: Collection[str] = ()) -> list[Hit]:
         evidence = self._evidence
         candidates = evidence.matching_documents_mask & self._has_real_match()
+        candidates |= self._text_strengths > 0
         if in_scope is not None:
             candidates &= self._in_files_mask(key for key, path in evidence.graph.file_keys() if in_scope(path))
         if left_out:
@@ -85,6 +94,8 @@ class Ranking:
         if not candidates.any():
             return []
         scores = self._final_scores(candidates)
+        lift_resources(evidence, scores, candidates)
+        lift_texts(scores, self._text_strengths, candidates)
         best = evidence.top_documents(scores, limit, candidates)
         symbols = evidence.graph.symbols(evidence.documents.keys[best].tolist())
         odds = np.exp((scores[best] - scores[best[0]]).round(SCORE_DIGITS)).tolist()
@@ -102,6 +113,14 @@ class Ranking:
         scores: Scores = self._broad_scores - best_of_rest + final.min() - _GAP_BELOW_SHORTLIST
         scores[shortlist.ids] = final
         return scores
+
+    @cached_property
+    def _text_strengths(self) -> Scores:
+        weakest_first = sorted((p for p in self.text_places if not p.is_catalogue), key=lambda place: place.strength)
+        return self._evidence.scores_by_symbol({place.symbol.key: place.strength for place in weakest_first})
+
+    def lines_with_text(self, symbol: Symbol) -> list[int]:
+        return sorted({line for place in self.text_places if place.symbol == symbol for line in place.lines})
 
     def _in_files_mask(self, keys: Iterable[int]) -> BoolArray:
         return self._evidence.scores_by_file(dict.fromkeys(keys, 1.0)) > 0
@@ -127,15 +146,16 @@ class Ranking:
         """Return whether half the task's words are unknown, and even the best hit only mentions one of the rest."""
         known = self._known_words
         names = f"{best.name} {best.path.rpartition('/')[2]}"
-        if 2 * len(known) > len(self._task_words) or self._rarest_words_in(names, known):
+        if self.lines_with_text(best) or 2 * len(known) > len(self._task_words) or self._rarest_words_in(names, known):
             return False
         return len(self._rarest_words_in(f"{best.path} {self._symbol_text(best)}", known)) <= 1
 
     @cached_property
     def _task_words(self) -> list[str]:
         """The task's words that carry meaning, as written, once each."""
-        distinct = {terms_of_word(word): word for word in reversed(WORD.findall(self.task.clean_text))}
-        return [word for terms, word in distinct.items() if terms and terms[0] in self.task.terms][::-1]
+        task = self._evidence.task
+        distinct = {terms_of_word(word): word for word in reversed(WORD.findall(task.clean_text))}
+        return [word for terms, word in distinct.items() if terms and terms[0] in task.terms][::-1]
 
     @cached_property
     def _known_words(self) -> list[str]:
@@ -152,7 +172,7 @@ class Ranking:
     def term_weights(self) -> dict[str, float]:
         """The rarity of each of the task's terms that occurs in the project, doubled for those in the title."""
         idf = self._evidence.idf
-        return {term: idf[term] * (2.0 if term in self.task.title_term_counts else 1.0) for term in idf}
+        return {term: idf[term] * (2.0 if term in self._evidence.task.title_term_counts else 1.0) for term in idf}
 
     def relevance(self, keys: Sequence[int]) -> list[float]:
         """Return how well each symbol's own text matches, from 0 to about 1."""
@@ -168,7 +188,7 @@ class Ranking:
         return "named in the task" if symbol.key in e.mentioned_with_owner or e.mentioned.get(symbol.key) == 1.0 else ""
 
     def why(self, symbol: Symbol) -> str:
-        if reason := self.mention_reason(symbol):
+        if reason := self.mention_reason(symbol) or next((p.why for p in self.text_places if p.symbol == symbol), ""):
             return reason
         for words in (self._known_words, self._word_parts):
             for where, text in (("", self._symbol_text(symbol)), ("its path ", symbol.path)):

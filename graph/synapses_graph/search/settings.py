@@ -1,48 +1,14 @@
-"""Find settings by the text that they put on the screen, and by the code or the section that stands for them."""
+"""Find settings by their keys in a text, and by the code or the section that stands for them."""
 
 import re
 
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
-from synapses_graph.languages.text.locales import is_base_locale
 from synapses_graph.model import EdgeKind, Symbol, SymbolKind
 
-_PLACEHOLDER = re.compile(r"\{+[^{}]*\}+|%(?:\[\d\]|\d\$)?[a-z]|<[^<>]*>")
-_QUOTATION = re.compile(r"""["“`]([^"“”`]+)["”`]|(?<!\w)['\u2018](.+?)['\u2019](?!\w)""")
 _KEY = re.compile(r"(?<![\w.:/-])\w+(?:[.:-]\w+)+")
 _STRING = re.compile(r"""["'][^"']*["']""")
-_WORD = re.compile(r"\w+")
-# A shorter text, such as "Add user", counts only where it is quoted or is the whole query.
-_MIN_UNQUOTED_WORDS = 4
-_MAX_WORDS_IN_PLACEHOLDER = 6
-_MAX_TEXTS = 4
 _MAX_KEYS_LOOKED_UP = 50
-
-
-def settings_with_text(graph: Graph, query: str) -> list[Symbol]:
-    """Return the translation keys whose text a query has, or of whose text it quotes a long part."""
-    words = _words(query)
-    quotations = [words, *(_words(found[1] or found[2]) for found in _QUOTATION.finditer(query))]
-    parts = [quotation for quotation in quotations if quotation.count(" ") > _MIN_UNQUOTED_WORDS - 1]
-    matches = []
-    for symbol in graph.settings_with_text(is_base_locale):
-        pieces = [piece for piece in map(_words, _PLACEHOLDER.split(symbol.doc)) if piece.strip()]
-        if not pieces or symbol.is_test:
-            continue
-        if all(piece in words for piece in pieces):
-            length = sum(piece.count(" ") - 1 for piece in pieces)
-            pattern = rf"(?: \w+){{0,{_MAX_WORDS_IN_PLACEHOLDER}}}".join(piece.rstrip() for piece in pieces) + " "
-            if "".join(pieces) in quotations or (
-                length >= _MIN_UNQUOTED_WORDS - (len(pieces) > 1) and re.search(pattern, words)
-            ):
-                matches.append((-length, symbol.id, symbol))
-        elif lengths := [part.count(" ") - 1 for part in parts if any(part in piece for piece in pieces)]:
-            matches.append((1 - max(lengths), symbol.id, symbol))
-    return [symbol for length, _, symbol in sorted(matches) if length == min(matches)[0]][:_MAX_TEXTS]
-
-
-def _words(text: str) -> str:
-    return f" {' '.join(_WORD.findall(text.lower()))} "
 
 
 def settings_named_in(graph: Graph, text: str) -> list[Symbol]:

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import STOP_WORDS, WORD, UnicodeWordPattern, count_terms, stem
@@ -96,6 +97,19 @@ def parse_task_text(text: str) -> TaskQuery:
         locations=_find_locations(text),
         asks_for_tests=bool(_ASKS_FOR_TESTS.search(title)),
         asks_for_a_value=bool(_ASKS_FOR_A_VALUE.search(title)),
+    )
+
+
+def with_title_words(task: TaskQuery, words: list[str]) -> TaskQuery:
+    """Return the task as if its title had these words too."""
+    start = " ".join(words) + " "
+    added = count_terms(start)
+    return replace(
+        task,
+        title=start + task.title,
+        clean_text=start + task.clean_text,
+        terms=dict(added) | task.terms,
+        title_term_counts=dict(added) | task.title_term_counts,
     )
 
 

@@ -93,7 +93,7 @@ var c = i18n.LocalizeConfig{MessageID: "Unread"}
 def test_the_text_on_the_screen_leads_to_the_code_that_shows_it(project):
     project.load(WEB)
     found = [result["id"] for result in project.search("Your session expired").data["results"]]
-    assert found[:2] == ["locales/en/common.json::expired", "cart.tsx::Banner"]
+    assert found[:2] == ["cart.tsx::Banner", "locales/en/common.json::expired"]
     packet = project.context("Users see Your session expired 12 minutes ago, so sign in again all the time")
     assert "cart.tsx::Banner" in [entity["id"] for entity in packet.data["entities"][:2]]
     assert "has a text" not in project.context("add a user to your cart").markdown

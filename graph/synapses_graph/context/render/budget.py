@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from synapses_graph.context.draft import HITS_SECTION, RELATED_SECTION, Candidate, PacketDraft, PacketNote
 from synapses_graph.context.render import markdown
-from synapses_graph.context.render.excerpts import choose_excerpt_lines
+from synapses_graph.context.render.excerpts import choose_excerpt_lines, is_outlined
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.graph import Graph
@@ -224,7 +224,7 @@ class BudgetSelection:
         whole, size = self._whole_line_numbers(candidate), self._whole_size(candidate)
         if whole and size <= _LONG_FUNCTION_BYTES:
             yield 1.0, max(size, _OUTLINE_BYTES // 2), whole
-        elif candidate.symbol.kind in CONTAINER_KINDS:
+        elif is_outlined(candidate.symbol):
             yield _EXCERPT_VALUE_RATIO / 2, _OUTLINE_BYTES, self._excerpt_lines(candidate, _OUTLINE_BYTES)
         else:
             yield _EXCERPT_VALUE_RATIO, _EXCERPT_BYTES, self._excerpt_lines(candidate, _EXCERPT_BYTES)

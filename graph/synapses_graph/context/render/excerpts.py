@@ -7,13 +7,21 @@ from synapses_graph.context.render.markdown import numbered_line
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import CONTAINER_KINDS
+from synapses_graph.languages import is_code
+from synapses_graph.model import CONTAINER_KINDS, Symbol, SymbolKind
+from synapses_graph.search.file_roles import FileRole, role_of
 
 _MAX_SIGNATURE_LINES = 8
 _CONTEXT_LINES = 5  # A match draws in this many lines on each side.
 _DOCSTRING_LINE_WEIGHT = 0.2  # A docstring repeats the task's words, but the work is in the code.
 _PREFERRED_LINE_WEIGHT = 1000.0
 _GAP_MARKER_BYTES = 16
+
+
+def is_outlined(symbol: Symbol) -> bool:
+    """A class or a file is cut to its members' names. A template or a file of settings has none that would do."""
+    is_flat = symbol.kind is SymbolKind.FILE and is_code(symbol.path) and role_of(symbol.path) is not FileRole.CODE
+    return symbol.kind in CONTAINER_KINDS and not is_flat
 
 
 def choose_excerpt_lines(
@@ -24,7 +32,7 @@ def choose_excerpt_lines(
     first = max(symbol.start_line, symbol.name_line - 2)
     last = min(symbol.header_end, symbol.name_line + _MAX_SIGNATURE_LINES)
     chosen = {*range(first, last + 1), *candidate.pinned_lines}
-    rank = _rank_outline_lines if symbol.kind in CONTAINER_KINDS else _rank_lines_by_match
+    rank = _rank_outline_lines if is_outlined(symbol) else _rank_lines_by_match
     ranked = sorted(candidate.requested_lines) or rank(graph, candidate, term_weights)
     chosen = set() if candidate.requested_lines else chosen
     spent = sum(utf8_size(numbered_line(number, lines)) for number in chosen)
@@ -36,7 +44,7 @@ def choose_excerpt_lines(
                 break
             chosen.add(number)
     # A gap of one line takes about as much room to mention as to show.
-    if symbol.kind not in CONTAINER_KINDS:
+    if not is_outlined(symbol):
         chosen |= {number + 1 for number in chosen if number + 2 in chosen}
     return sorted(chosen)
 
