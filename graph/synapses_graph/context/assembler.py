@@ -9,6 +9,7 @@ from synapses_graph.context.flow.section import add_main_line
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT
 from synapses_graph.context.named_symbols import find_named_symbols
 from synapses_graph.context.neighbours import NeighbourFinder
+from synapses_graph.context.registrations.section import add_registrations
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
 from synapses_graph.context.requested_symbols import add_requested_symbols
 from synapses_graph.context.resource_hits import complete_resource_hits
@@ -75,6 +76,7 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
         _use_chosen_hits(draft, request.chosen_hits)
     if question:
         add_main_line(draft, graph, request, question, ranking)
+    add_registrations(draft, graph, request)
     _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(no_match_remark() if graph.file_keys() else _EMPTY_INDEX_REMARK)

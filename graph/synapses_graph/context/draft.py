@@ -58,6 +58,7 @@ class PacketDraft(Struct):
     notes: list[PacketNote] = []
     # The flow that the task asks about, in order: each step's key, and the note that lists it in place of a bullet.
     flow_steps: dict[int, PacketNote] = {}
+    leading_section: str = ""  # The notes of this section are the answer, so they get their room and are shown first.
     guidance_share: float = 0.0
     remarks: list[str] = []
     unread: list[UnreadFile] = []  # These files could change the answer and were not read.

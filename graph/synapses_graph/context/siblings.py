@@ -23,7 +23,10 @@ def add_siblings(s: SectionInputs) -> None:
     if (base := base_shared_by_hits(s.neighbours, hits)) and s.draft.is_in_scope(base):
         s.draft.add(base, 0.7, "base of several hits", "siblings").snippet_priority = 1.0
         bases.insert(0, base)
-    for symbol in list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]:
+    symbols = list(dict.fromkeys(bases[:1] + s.draft.focus))[:2]
+    if s.draft.leading_section:  # The nearest sibling is there already, so only what the task names needs more.
+        symbols = [hit.symbol for hit in hits if hit.is_subject and hit.symbol in symbols]
+    for symbol in symbols:
         allowed = [(other, why) for other, why in find_siblings(s.neighbours, symbol) if s.draft.is_in_scope(other)]
         for rank, (sibling, why) in enumerate(allowed[:_MAX_SIBLINGS], 1):
             known = s.draft.candidates.get(sibling.key)

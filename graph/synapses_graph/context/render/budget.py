@@ -33,6 +33,7 @@ class BudgetSelection:
         self.shown_lines: dict[int, list[int] | None] = {}  # The value is None for a symbol that is only listed.
         self.notes: list[PacketNote] = []
         self.listed_by_note: set[int] = set()  # These symbols need no bullet of their own.
+        self.has_leading_notes = False  # The section of the first note comes before the source.
         self.spent = 0
         self._graph = graph
         self._draft = draft
@@ -46,6 +47,8 @@ class BudgetSelection:
     def fill_budget(self) -> None:
         if self._draft.flow_steps:
             self._show_flow()
+        self._place_notes(note for note in self._draft.notes if note.section == self._draft.leading_section)
+        self.has_leading_notes = bool(self.notes)
         candidates = list(self._draft.candidates.values())
         hits = self._draft.hits_and_changes()
         subjects = [c for c in hits if c.is_subject and c.snippet_priority]
@@ -163,7 +166,10 @@ class BudgetSelection:
         return [note for note in belonging if id(note) not in placed]
 
     def _add_notes(self, limit: int | None = None, *, is_guidance: bool = False) -> None:
-        for note in [note for note in self.unplaced_notes() if note.is_guidance == is_guidance][:limit]:
+        self._place_notes([note for note in self.unplaced_notes() if note.is_guidance == is_guidance][:limit])
+
+    def _place_notes(self, notes: Iterable[PacketNote]) -> None:
+        for note in notes:
             if self._try_spend_bytes(utf8_size(markdown.note_entry(note)), markdown.section_heading(note.section)):
                 self.notes.append(note)
 

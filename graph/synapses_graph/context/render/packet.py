@@ -91,8 +91,7 @@ def _handle_line(handle: str) -> str:
 
 def _format_packet_sections(selection: BudgetSelection, entities: list[Candidate]) -> str:
     shown = [candidate for candidate in entities if selection.shown_lines[candidate.symbol.key]]
-    # A flow comes before the source of its steps.
-    headings = [markdown.section_heading(selection.notes[0].section)] if selection.listed_by_note else []
+    headings = [markdown.section_heading(selection.notes[0].section)] if selection.has_leading_notes else []
     headings += [markdown.file_heading(candidate.symbol.path) for candidate in shown]
     groups = defaultdict[str, list[str]](list, {heading: [] for heading in headings})
     for candidate in sorted(shown, key=lambda candidate: candidate.symbol.key):
