@@ -24,7 +24,7 @@ _KIND_OF_NOUN = {stem(noun): kind for kind in Kind for noun in kind.value.split(
 _OPENING = re.compile(
     r"(?i)(?:\[[^\]]*\]\s*|feat(?:ure)?/|[\w-]+(?:\([^)]*\))?!?:\s*)?"
     r"(?:please |(?:i|we) (?:want|need) to |(?:how|where) (?:to|\w+ (?:i|we)) )?"
-    r"(?P<verb>add(?:s|ed|ing)?|(?:create|implement|introduce|register|write)(?= an? new | another ))?\b\s*"
+    r"(?P<verb>add(?:s|ed|ing)?|(?:create|implement|introduce|register|write)(?= an? new | another ))?(?:\b|(?!\w))\s*"
     r"(?:(?:\w+ )?support for )?"
 )
 _END_OF_SUBJECT = re.compile(
