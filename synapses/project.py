@@ -222,7 +222,7 @@ class Project:
         `diff` is `working` (the default, if nothing else is given), `staged`, a revision or a range.
         """
         from synapses_graph.context.impact.analysis import DEFAULT_DEPTH, ImpactRequest, analyse_impact
-        from synapses_graph.context.impact.report import budget_scaled_to_diff, render_impact
+        from synapses_graph.context.impact.report import command_bytes_for, render_impact
         from synapses_graph.index.revision import query_at_revision
         from synapses_graph.sources.changes import resolve_diff_sides
         from synapses_graph.sources.submodules import WORKING
@@ -230,11 +230,13 @@ class Project:
         settings, index = self.services.open_index()
         tokens = _checked_budget(budget, settings)
         depth = DEFAULT_DEPTH if depth is None else depth
-        request = ImpactRequest(split_list(symbols), split_list(files), diff or None, depth, split_list(scope))
+        request = ImpactRequest(
+            split_list(symbols), split_list(files), diff or None, depth, split_list(scope), command_bytes_for(tokens)
+        )
 
         def answer(graph: Graph) -> Reply:
             found = analyse_impact(graph, self._root, request, settings.is_selected())
-            return render_impact(graph, found, budget_scaled_to_diff(found, tokens) if budget is None else tokens)
+            return render_impact(graph, found, tokens, is_default_budget=budget is None)
 
         def answer_at_diff_end(working: Graph, _: object) -> Reply:
             """A staged diff or a range is judged by the code that it ends with, whatever the working tree has since."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from synapses_graph.context.draft import PacketNote
+from synapses_graph.context.nearest_tests import nearest_tests
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, NeighbourFinder
 from synapses_graph.context.reply import count_noun
-from synapses_graph.context.sections import nearest_tests
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, EdgeKind, Symbol, symbol_key
 from synapses_graph.text import one_line

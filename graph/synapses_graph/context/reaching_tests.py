@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from synapses_graph.context.branches import conditions_around, method_required_by, methods_sent_by
 from synapses_graph.context.neighbours import SUBTYPE_KINDS, Neighbour, NeighbourFinder
+from synapses_graph.context.served_tests import inherits_test_cases, is_test_case, runs_unasked, served_by
 from synapses_graph.context.unresolved_uses import UnresolvedUseFinder
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
@@ -40,9 +41,6 @@ _MIN_SHARE_OF_BEST = 0.4
 _MAX_VISITED_SYMBOLS = 2000
 _MAX_USERS_OF_HOOK_CLASS = 30  # A class that is used everywhere, such as a model, says nothing about one method.
 _MAX_HOOK_SUBCLASSES = 20
-_KINDS_THAT_ARE_NO_TEST = (SymbolKind.VARIABLE, SymbolKind.ROUTE, SymbolKind.SECTION, SymbolKind.MACRO)
-_TEST_NAME = re.compile(r"(?i:test|should)|Benchmark|Example|Fuzz")
-_HELPER_NAME = re.compile(r"(?i)_|set_?up|tear_?down|(?:before|after)(?:_?(?:each|all|class))?$|init$")
 _EXPECTS_REFUSAL = re.compile(r"\b40[135]\b|(?i:forbidden|unauthori[sz]ed|not_?allowed|_requires_|_checks_)")
 _EXPECTS_SUCCESS = re.compile(r"\b20[014]\b|(?i:\bis_?ok|\.ok\b|works|succe)")
 
@@ -52,12 +50,23 @@ class ReachingTest(Struct, frozen=True):
     distance: int
     chance: float
     confidence: Confidence  # This is that of the chain's weakest step.
-    is_test_case: bool  # Otherwise it is a fixture, a set-up method or a file.
+    is_test_case: bool  # Otherwise it is a class that inherits its tests.
 
     @property
     def why(self) -> str:
         is_later_guess = self.confidence is Confidence.POSSIBLE and self.step.confidence is not Confidence.POSSIBLE
+        is_later_guess = is_later_guess and not isinstance(self.step, _ServedStep)
         return f"{self.step.why}, which may reach it" if is_later_guess else self.step.why
+
+
+class _ServedStep(Neighbour, frozen=True):
+    """The test does not use the code itself. Its set-up, its class or its file does."""
+
+    reason: str = ""
+
+    @property
+    def why(self) -> str:
+        return self.reason
 
 
 class _Chain(Struct, frozen=True):
@@ -70,6 +79,7 @@ class _Chain(Struct, frozen=True):
     step: Neighbour | None = None
     override: Symbol | None = None  # The chain needs a call of a base method to dispatch to this one.
     http_method: str = ""  # The chain passes through a branch that runs only for this method.
+    is_from_tests: bool = False  # The code in question is itself test code, so all that it serves counts alike.
 
 
 def find_reaching_tests(
@@ -104,7 +114,7 @@ class _Search:
         self._unresolved_uses = UnresolvedUseFinder(neighbours)
 
     def run(self, share_of_best: float) -> Iterator[ReachingTest]:
-        queue = [(-1.0, symbol.id, order, _Chain(symbol)) for order, symbol in enumerate(self._origins)]
+        queue = [(-1.0, s.id, order, _Chain(s, is_from_tests=s.is_test)) for order, s in enumerate(self._origins)]
         heapq.heapify(queue)
         visited, floor, pushed, room = set[int](), _MIN_CHANCE, len(queue), _MAX_VISITED_SYMBOLS + len(queue)
         while queue and -queue[0][0] >= floor:
@@ -114,25 +124,46 @@ class _Search:
             visited.add(chain.symbol.key)
             room -= not chain.symbol.is_test
             further = list(self._chains_through(chain))
-            if test := self._as_test(chain, has_users=bool(further)):
+            if chain.symbol.is_test and not is_test_case(self._graph, chain.symbol):
+                further += self._chains_to_served(chain, has_users=bool(further))
+            if test := self._as_test(chain):
                 floor = max(floor, test.chance * share_of_best) if test.is_test_case else floor
                 yield test
             for longer in further:
                 if longer.symbol.key not in visited:
                     heapq.heappush(queue, (-longer.chance, longer.symbol.id, pushed := pushed + 1, longer))
 
-    def _as_test(self, chain: _Chain, *, has_users: bool) -> ReachingTest | None:
-        """A helper gives way to the tests that use it. One that no test is known to use stands in for them."""
+    def _as_test(self, chain: _Chain) -> ReachingTest | None:
         symbol = chain.symbol
         if chain.step is None or not symbol.is_test or symbol.outermost_key in self._origin_keys:
             return None
-        is_test_case = _is_test_case(symbol, has_users=has_users)
-        if not is_test_case and (has_users or symbol.kind in _KINDS_THAT_ARE_NO_TEST):
+        is_case = is_test_case(self._graph, symbol)
+        if not (is_case or inherits_test_cases(self._neighbours, symbol)):
             return None
-        return ReachingTest(chain.step, chain.distance, chain.chance, chain.confidence, is_test_case)
+        return ReachingTest(chain.step, chain.distance, chain.chance, chain.confidence, is_case)
+
+    def _chains_to_served(self, chain: _Chain, *, has_users: bool) -> Iterator[_Chain]:
+        """Set-up code serves the tests around it. So, perhaps, does a helper that no test is known to use."""
+        symbol, is_certain = chain.symbol, runs_unasked(self._graph, chain.symbol)
+        if has_users and not is_certain:
+            return
+        if isinstance(chain.step, _ServedStep):
+            reason, distance = chain.step.why, chain.distance
+        else:
+            name = symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name
+            reason = f"{'is' if is_certain else 'may be'} set up by {name}"
+            reason, distance = reason + (f", which {chain.step.why}" if chain.step else ""), chain.distance + 1
+        confidence = chain.confidence if is_certain else Confidence.POSSIBLE
+        for served in served_by(self._neighbours, symbol):
+            step = _ServedStep(served, symbol, EdgeKind.CONTAINS, True, Confidence.EXACT, [], 0, reason=reason)
+            is_shared = served.file_id != symbol.file_id and not chain.is_from_tests
+            chance = _SHARED_HELPER_CHANCE if is_shared else 1 if is_certain else _UNRESOLVED_USE_CHANCE
+            yield _Chain(served, chain.chance * chance, distance, confidence, step, is_from_tests=chain.is_from_tests)
 
     def _chains_through(self, chain: _Chain) -> Iterator[_Chain]:
         symbol = chain.symbol
+        if isinstance(chain.step, _ServedStep) and symbol.kind not in CLASS_KINDS:
+            return
         if symbol.outermost_key != symbol.key and not self._graph.count_edges_to(symbol.key, EdgeKind.HANDLES):
             outer = self._graph.symbol(symbol.outermost_key)  # A nested function runs with the one around it.
             yield replace(chain, symbol=outer, step=replace(chain.step, symbol=outer) if chain.step else None)
@@ -187,7 +218,7 @@ class _Search:
             is_shared = user.symbol.file_id != chain.symbol.file_id and (
                 is_set_up or chain.chance < _MIN_CERTAIN_CHANCE
             )
-            chance = _SHARED_HELPER_CHANCE if is_shared else _HELPER_CHANCE
+            chance = _SHARED_HELPER_CHANCE if is_shared and not chain.is_from_tests else _HELPER_CHANCE
         elif chain.override is not None:
             chance *= self._dispatch_chance(user.symbol, chain.override)
             chain = replace(chain, override=None)
@@ -203,12 +234,3 @@ class _Search:
         uses = {word: sum(word in words for words in others) for word in split_identifier(override.id)}
         rarest = {word for word, count in uses.items() if count == min(uses.values()) < len(others)}
         return 1.0 if rarest.intersection(split_identifier(test.id)) else 1 / (len(siblings) + 1)
-
-
-def _is_test_case(symbol: Symbol, *, has_users: bool) -> bool:
-    if symbol.kind not in CALLABLE_KINDS or symbol.outermost_key != symbol.key or symbol.is_constructor:
-        return False
-    is_named_freely = not symbol.path.endswith((".py", ".go"))  # Elsewhere a test is marked, or has a title.
-    return bool(_TEST_NAME.match(symbol.name)) or (
-        is_named_freely and not (has_users or _HELPER_NAME.match(symbol.name))
-    )

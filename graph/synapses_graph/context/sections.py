@@ -2,9 +2,8 @@
 
 from synapses_graph.context.draft import HITS_SECTION, PacketNote
 from synapses_graph.context.flow.calls import add_flow
-from synapses_graph.context.intents import SHOW_COMMAND_INTENT
-from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour, NeighbourFinder
-from synapses_graph.context.reaching_tests import find_reaching_tests
+from synapses_graph.context.nearest_tests import add_tests, nearest_tests
+from synapses_graph.context.neighbours import HIERARCHY_KINDS, Neighbour
 from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.section_inputs import NeighboursByFocus, SectionInputs
 from synapses_graph.context.siblings import add_siblings
@@ -99,20 +98,6 @@ def add_contracts(s: SectionInputs) -> None:
         types = [n for n in s.neighbours.outward(symbol, EdgeKind.REFERENCES) if n.symbol.kind in TYPE_KINDS]
         groups[symbol] = types + s.neighbours.outward(symbol, EdgeKind.CALLS)
     s.add_section("contracts", 0.45, groups, limit=s.sample_size)
-
-
-def add_tests(s: SectionInputs) -> None:
-    groups = {symbol: nearest_tests(s.neighbours, symbol) for symbol in s.draft.focus}
-    for symbol, nearest in groups.items():
-        if not nearest and not symbol.is_test:
-            s.draft.remark(f"No test is known to reach {symbol.qualified_name}.")
-    s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_COMMAND_INTENT else s.sample_size)
-
-
-def nearest_tests(neighbours: NeighbourFinder, symbol: Symbol) -> list[Neighbour]:
-    """Return the tests that are likeliest to run a symbol, each with its own first step."""
-    tests = find_reaching_tests(neighbours, [symbol], only_likeliest=True)
-    return [test.step for test in tests]
 
 
 def add_untested(s: SectionInputs) -> None:

@@ -7,9 +7,10 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from synapses_graph import hints
 from synapses_graph.context.impact.accessors import find_accessors
 from synapses_graph.context.impact.breakages import Breakage, find_breakages
-from synapses_graph.context.impact.dependents import Dependent, DependentFinder
+from synapses_graph.context.impact.dependents import Dependent, DependentFinder, reaching_dependents
 from synapses_graph.context.impact.diff import ChangedSymbol, ChangeKind, SymbolDiff, read_symbol_diff, unread_in_diff
 from synapses_graph.context.impact.imports import find_importers
 from synapses_graph.context.impact.lost_entry_points import EntryPoint
@@ -18,8 +19,11 @@ from synapses_graph.context.impact.route_lines import add_later_lines_of_calls
 from synapses_graph.context.impact.sought_names import Form, SoughtName, sought_names_for, sought_names_for_diff
 from synapses_graph.context.impact.wiring_changes import find_wiring_changes
 from synapses_graph.context.neighbours import NeighbourFinder
-from synapses_graph.context.reply import count_noun
+from synapses_graph.context.reply import count_noun, join_first_few
 from synapses_graph.context.request import files_in_scope, path_filter
+from synapses_graph.context.runners.command import RunCommand
+from synapses_graph.context.runners.selection import select_tests
+from synapses_graph.context.served_tests import is_test_case
 from synapses_graph.context.unread import files_matching, files_mentioning, files_that_could_use, referring_names
 from synapses_graph.errors import SynapsesError
 from synapses_graph.index.fulltext.words import split_identifier
@@ -41,11 +45,13 @@ from synapses_graph.search.settings import fields_bound_to, keys_in_section, key
 from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.submodules import WORKING
 from synapses_graph.sources.text import BINARY_REASON
+from synapses_graph.text import one_line
 
 DEFAULT_DEPTH = 2
 MAX_DEPTH = 10
 _MAX_REMARKS_PER_KIND = 3
 _MAX_FUNCTIONS_CHECKED_FOR_TESTS = 10
+_MAX_CHANGES_SEARCHED_APART = 30
 _MAX_SYMBOLS_WITH_IMPORTS = 20
 _CHANGE_KIND_ORDER = list(ChangeKind)
 
@@ -56,6 +62,7 @@ class ImpactRequest(Struct, frozen=True):
     diff: str | None  # With no symbols or files either, None means the working tree's diff.
     depth: int
     scope: Sequence[str]
+    max_command_bytes: int
 
     def __post_init__(self) -> None:
         if not 1 <= self.depth <= MAX_DEPTH:
@@ -70,6 +77,7 @@ class Impact(Struct):
     possible_callers: list[Dependent] = []
     overrides: list[Dependent] = []
     tests: list[Dependent] = []
+    commands: list[RunCommand] = []
     importers: list[Dependent] = []
     test_users: list[Dependent] = []  # These use a requested symbol on lines that `tests` does not show.
     mentions: MentionList = field(default_factory=MentionList)
@@ -121,6 +129,8 @@ def analyse_impact(graph: Graph, root: Path, request: ImpactRequest, is_selected
     impact.tests = impact.tests or reach.importing_tests()
     if in_scope is not None:
         _keep_in_scope(impact, in_scope)
+    inside = [symbol for symbol in origins if in_scope is None or in_scope(symbol.path)]
+    _add_commands(neighbours, root, impact, inside, request.max_command_bytes)
     return impact
 
 
@@ -251,16 +261,32 @@ def _not_yet_listed(reached: list[Dependent], listed: list[Dependent]) -> list[D
 
 def _tests_to_run(impact: Impact, uncertain: list[Dependent], reach: DependentFinder) -> list[Dependent]:
     """Return the tests that changed, or that reach the change or what it broke."""
-    edited = [item.symbol for item in impact.changed if item.symbol and item.symbol.kind in CALLABLE_KINDS]
-    tests = [Dependent(symbol, "changed", 0) for symbol in edited if symbol.is_test]
-    tests += [Dependent(item.symbol, item.why, 1, item.confidence) for item in impact.broken if item.symbol.is_test]
-    tests += _not_yet_listed([item for item in uncertain if item.symbol.is_test], tests)
+    graph = reach.neighbours.graph
+    edited = [item.symbol for item in impact.changed if item.symbol]
+    named = [Dependent(symbol, "changed", 0) for symbol in edited]
+    named += [Dependent(item.symbol, item.why, 1, item.confidence) for item in impact.broken]
+    tests = [item for item in named + _not_yet_listed(uncertain, named) if is_test_case(graph, item.symbol)]
     tests += _not_yet_listed(reach.tests, tests)
-    affected = (item.symbol for item in impact.broken + uncertain)
-    users = [symbol for symbol in affected if not symbol.is_test and symbol.kind is not SymbolKind.FILE]
+    # One change's own tests must not hide those of another, which tests reach only from afar.
+    for symbol in edited if 1 < len(edited) <= _MAX_CHANGES_SEARCHED_APART else ():
+        if symbol.kind in CALLABLE_KINDS:
+            tests += _not_yet_listed(reaching_dependents(reach.neighbours, [symbol]), tests)
+    affected = (item.symbol for item in impact.broken + uncertain if not is_test_case(graph, item.symbol))
+    users = [symbol for symbol in affected if symbol.is_test or symbol.kind is not SymbolKind.FILE]
     indirect = [replace(test, distance=test.distance + 1) for test in DependentFinder(reach.neighbours, users, 1).tests]
-    tests += _not_yet_listed(indirect, tests)
-    return tests
+    return tests + _not_yet_listed(indirect, tests)
+
+
+def _add_commands(
+    neighbours: NeighbourFinder, root: Path, impact: Impact, origins: list[Symbol], max_bytes: int
+) -> None:
+    """The list leaves out the tests that were asked about, or that are inside what changed, but they have to run."""
+    own = [symbol for symbol in origins if is_test_case(neighbours.graph, symbol)]
+    selection = select_tests(neighbours, root, [*(item.symbol for item in impact.tests), *own], max_bytes)
+    impact.commands = selection.commands
+    if selection.paths_without_runner:
+        paths = [one_line(path) for path in selection.paths_without_runner]
+        impact.remarks.append(f"No test runner is known for {join_first_few(paths, _MAX_REMARKS_PER_KIND)}.")
 
 
 def _lost_entry_point_remarks(lost: list[EntryPoint]) -> list[str]:
@@ -282,7 +308,9 @@ def _add_remarks(neighbours: NeighbourFinder, impact: Impact, reach: DependentFi
             impact.remarks.append(f"No test is known to reach {', '.join(untested)}.")
     for name, count in sorted(impact.mentions.unlisted.items(), key=lambda pair: -pair[1])[:_MAX_REMARKS_PER_KIND]:
         places = f"{count_noun(count, 'more line')}, far from any `{name.owner}`"
-        impact.remarks.append(f"`{name.text}` is a common word: it is also in {places}. An exact `search` lists them.")
+        impact.remarks.append(
+            f"`{name.text}` is a common word: it is also in {places}. {hints.EXACT_SEARCH} lists them."
+        )
     if reach.is_truncated:
         impact.remarks.append("There are too many callers to follow them all further.")
 

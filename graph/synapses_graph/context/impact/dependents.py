@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from synapses_graph.context.neighbours import HIERARCHY_KINDS, USE_KINDS, Neighbour, NeighbourFinder
 from synapses_graph.context.reaching_tests import find_reaching_tests
+from synapses_graph.context.served_tests import has_test_cases
 from synapses_graph.context.unresolved_uses import UnresolvedUseFinder
 from synapses_graph.languages import is_code
 from synapses_graph.model import CALLABLE_KINDS, ORDINAL_BITS, Confidence, EdgeKind, Symbol, SymbolKind, symbol_key
@@ -77,10 +78,7 @@ class DependentFinder:
 
     @cached_property
     def tests(self) -> list[Dependent]:
-        return [
-            Dependent(test.step.symbol, test.why, test.distance, test.confidence, test.step.use_lines)
-            for test in find_reaching_tests(self.neighbours, self._origins + self._overriding_methods)
-        ]
+        return reaching_dependents(self.neighbours, self._origins + self._overriding_methods)
 
     def _users(self, symbol: Symbol) -> list[Neighbour]:
         """Return a symbol's users. A nested function also has the users of the function around it."""
@@ -91,8 +89,15 @@ class DependentFinder:
         return users + self.neighbours.users_of_overridden(symbol)
 
     def importing_tests(self) -> list[Dependent]:
-        files = self._graph.symbols(sorted({symbol_key(key >> ORDINAL_BITS) for key in self._origin_keys}))
-        importers = [n for file in files for n in self.neighbours.inward(file, EdgeKind.IMPORTS) if n.symbol.is_test]
+        """Return the test files that import the origins' files. A file of helpers gives way to those that import it."""
+        pending = self._graph.symbols(sorted({symbol_key(key >> ORDINAL_BITS) for key in self._origin_keys}))
+        importers: list[Neighbour] = []
+        for file in pending:
+            for user in (user for user in self.neighbours.inward(file, EdgeKind.IMPORTS) if user.symbol.is_test):
+                if has_test_cases(self._graph, user.symbol):
+                    importers.append(user)
+                elif user.symbol not in pending:
+                    pending.append(user.symbol)
         return sorted(self._to_dependents(importers, _IMPORTING_TEST_DISTANCE), key=lambda item: item.symbol.id)
 
     def _to_dependents(self, neighbours: Iterable[Neighbour], distance: int) -> list[Dependent]:
@@ -103,6 +108,13 @@ class DependentFinder:
                 item = by_key.setdefault(symbol.key, Dependent(symbol, neighbour.why, distance, neighbour.confidence))
                 item.use_lines = sorted({*item.use_lines, *neighbour.use_lines})
         return sorted(by_key.values(), key=lambda item: _listing_order(item.symbol))
+
+
+def reaching_dependents(neighbours: NeighbourFinder, origins: list[Symbol]) -> list[Dependent]:
+    tests = find_reaching_tests(neighbours, origins)
+    return [
+        Dependent(test.step.symbol, test.why, test.distance, test.confidence, test.step.use_lines) for test in tests
+    ]
 
 
 def _listing_order(user: Symbol) -> tuple[bool, bool, bool, bool]:

@@ -5,15 +5,28 @@ Invariant: the Markdown never exceeds the budget, and what was cut is counted in
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 
+from synapses_graph import hints
 from synapses_graph.context.impact.analysis import Impact
 from synapses_graph.context.impact.dependents import Dependent
 from synapses_graph.context.impact.diff import SIGNATURE_CHANGES, ChangedSymbol, ChangeKind
+from synapses_graph.context.impact.listed_tests import ListedTest, list_tests
 from synapses_graph.context.impact.mentions import Mention
 from synapses_graph.context.render import markdown
-from synapses_graph.context.reply import MAX_BUDGET, REDACTION_REMARK, Reply, bytes_allowed, tokens_in, utf8_size
+from synapses_graph.context.reply import (
+    BYTES_PER_TOKEN,
+    MAX_BUDGET,
+    REDACTION_REMARK,
+    Reply,
+    bytes_allowed,
+    tokens_in,
+    utf8_size,
+)
+from synapses_graph.context.runners.command import RunCommand
+from synapses_graph.context.runners.selection import size_of
 from synapses_graph.context.unread import unread_json, unread_remarks
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import REDACTED, Json, SymbolKind
@@ -24,6 +37,9 @@ _REMARKS_SHARE = 0.4
 # A diff that breaks nothing gets a reply in proportion to its size, unless the caller names a budget.
 _BASE_REPLY_TOKENS = 300
 _TOKENS_PER_CHANGE = 200
+_COMMANDS_SHARE = 0.1
+_MAX_COMMAND_BYTES = 6000  # The strictest limit on a command line is Windows' 8,191 characters.
+_MAX_TESTS_BY_DEFAULT = 12  # The commands run the others. Tests that show a line to edit do not count.
 
 
 class _ReportSection(Struct, frozen=True):
@@ -45,35 +61,45 @@ _POSSIBLE_CALLERS_SECTION = _ReportSection("possible_callers", "Possible callers
 _INDIRECT_CALLERS_SECTION = _ReportSection("callers", "Further callers", 1)
 _OVERRIDES_SECTION = _ReportSection("overrides", "Overrides and implementers", 3)
 _TESTS_SECTION = _ReportSection("tests", "Tests to run, likeliest first", 3)
+_COMMANDS_SECTION = _ReportSection("commands", "To run them all", 100)
 _IMPORTERS_SECTION = _ReportSection("imports", "Imports", 1.5)
 _TEST_USERS_SECTION = _ReportSection("test_users", "Other uses in tests", 1.5)
 _MENTIONS_SECTION = _ReportSection("mentions", "Mentions that no edge explains", 8)
 _MAX_SECTION_ENTRIES = bytes_allowed(MAX_BUDGET) // 30  # No budget holds more entries than this.
 
+_Item = Dependent | ChangedSymbol | Mention | ListedTest | RunCommand
 _TextAndJson = tuple[str, Json]
 _EntriesBySection = dict[_ReportSection, list[_TextAndJson]]
 
 
-def budget_scaled_to_diff(impact: Impact, max_tokens: int) -> int:
+def command_bytes_for(budget: int) -> int:
+    return min(int(bytes_allowed(budget) * _COMMANDS_SHARE), _MAX_COMMAND_BYTES)
+
+
+def _budget_scaled_to_diff(impact: Impact, max_tokens: int) -> int:
     has_new_signature = any(c.change in (*SIGNATURE_CHANGES, ChangeKind.PROTOTYPE_CHANGED) for c in impact.changed)
     has_breaking_mention = any(mention.name.is_breaking for mention in impact.mentions.listed)
     if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
         return max_tokens
-    return min(_BASE_REPLY_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread)), max_tokens)
+    scaled = _BASE_REPLY_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread))
+    return min(scaled + math.ceil(size_of(impact.commands) / BYTES_PER_TOKEN), max_tokens)
 
 
-def render_impact(graph: Graph, impact: Impact, budget: int) -> Reply:
+def render_impact(graph: Graph, impact: Impact, budget: int, *, is_default_budget: bool) -> Reply:
+    """Unless the caller names a budget, the reply is only as long as it needs to be."""
+    budget = _budget_scaled_to_diff(impact, budget) if is_default_budget else budget
     remarks = unread_remarks(impact.unread) + impact.remarks
-    reply = _render_within_budget(graph, impact, remarks, budget)
+    reply = _render_within_budget(graph, impact, remarks, budget, is_default_budget)
     if REDACTED in reply.markdown:
-        return _render_within_budget(graph, impact, [*remarks, REDACTION_REMARK], budget)
+        return _render_within_budget(graph, impact, [*remarks, REDACTION_REMARK], budget, is_default_budget)
     return reply
 
 
-def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budget: int) -> Reply:
+def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budget: int, is_brief: bool) -> Reply:
     allowed = bytes_allowed(budget)
     head = markdown.title_and_remarks("Impact", remarks, int(allowed * _REMARKS_SHARE))
-    items: dict[_ReportSection, list[Dependent] | list[ChangedSymbol] | list[Mention]] = {
+    tests = list_tests(impact.tests, _MAX_TESTS_BY_DEFAULT if is_brief else None, shows_lines=bool(impact.requested))
+    items: dict[_ReportSection, Sequence[_Item]] = {
         _REQUESTED_SECTION: [Dependent(symbol, "", 0) for symbol in impact.requested],
         _CHANGED_SECTION: impact.changed,
         _BROKEN_SECTION: [item for item in impact.broken if not item.symbol.is_test],
@@ -84,26 +110,32 @@ def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budg
         _MENTIONS_SECTION: impact.mentions.listed,
         _INDIRECT_CALLERS_SECTION: [item for item in impact.callers if item.distance > 1],
         _OVERRIDES_SECTION: impact.overrides,
-        _TESTS_SECTION: impact.tests,
+        _TESTS_SECTION: tests,
+        _COMMANDS_SECTION: impact.commands,
         _TEST_USERS_SECTION: impact.test_users,
     }
     totals = {section: len(entries) for section, entries in items.items()}
     chosen: _EntriesBySection = {section: [] for section in items}
     taken: list[_ReportSection] = []
+    slots = _interleave_entries(totals, impact.are_callee_names_rare)
+    totals[_TESTS_SECTION] = len(impact.tests)
     spent = utf8_size(head)
-    for section, rank in _interleave_entries(totals, impact.are_callee_names_rare):
+    for section, rank in slots:
         entry = _format_item(graph, section, items[section][rank])
         spent += utf8_size(entry[0]) + (0 if rank else utf8_size(section.heading))
         if spent > allowed:
             break
         chosen[section].append(entry)
         taken.append(section)
-    while utf8_size(text := head + _format_sections(chosen, _omissions(chosen, totals, budget))) > allowed and taken:
+    while utf8_size(text := head + _format_sections(chosen, totals, tests, budget)) > allowed and taken:
         chosen[taken.pop()].pop()
+    ranked = sorted(zip(tests, chosen[_TESTS_SECTION], strict=False), key=lambda pair: pair[0].rank)
+    chosen[_TESTS_SECTION] = [entry for _, entry in ranked]
     text = text.encode()[:allowed].decode(errors="ignore")
     data: Json = {section.json_field: [] for section in items}
     for section, entries in chosen.items():
         data[section.json_field] += [entry for _, entry in entries]
+    data["commands"] = [command.to_json() for command in impact.commands]
     data |= {"unlisted_mentions": sum(impact.mentions.unlisted.values()), "unread": unread_json(impact.unread)}
     omitted = _omissions(chosen, totals, budget)
     return Reply(text, data | {"remarks": remarks, "tokens": tokens_in(text), "omitted": omitted})
@@ -116,7 +148,12 @@ def _interleave_entries(totals: dict[_ReportSection, int], has_rare_names: bool)
     return sorted(slots, key=lambda slot: (slot[1] / weights[slot[0]], -slot[0].weight))
 
 
-def _format_item(graph: Graph, section: _ReportSection, item: Dependent | ChangedSymbol | Mention) -> _TextAndJson:
+def _format_item(graph: Graph, section: _ReportSection, item: _Item) -> _TextAndJson:
+    if isinstance(item, RunCommand):
+        return f"- {item.shell_line()}\n", item.to_json()
+    if isinstance(item, ListedTest):
+        text, data = _format_item(graph, section, item.test)
+        return item.shortened(text), data
     if isinstance(item, ChangedSymbol):
         return _format_change(item)
     if isinstance(item, Mention):
@@ -131,7 +168,7 @@ def _format_item(graph: Graph, section: _ReportSection, item: Dependent | Change
         why += f" (also on {', '.join(map(str, more[:20]))}{', ...' if len(more) > 20 else ''})"
     with_signature = section in (_REQUESTED_SECTION, _OVERRIDES_SECTION)
     text = markdown.format_symbol_bullet(symbol, why, numbers, lines, with_signature=with_signature)
-    data: Json = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
+    data = {"why": item.why, "distance": item.distance, "confidence": item.confidence.label}
     data |= {"lines": markdown.lines_json(numbers, lines)} | ({"more_lines": more} if more else {})
     return text, symbol.to_json() | ({} if section is _REQUESTED_SECTION else data)
 
@@ -146,10 +183,17 @@ def _format_change(item: ChangedSymbol) -> _TextAndJson:
     return text, data
 
 
-def _format_sections(chosen: _EntriesBySection, omitted: list[Json]) -> str:
+def _format_sections(
+    chosen: _EntriesBySection, totals: dict[_ReportSection, int], tests: list[ListedTest], budget: int
+) -> str:
+    by_file = sorted(zip(tests, chosen[_TESTS_SECTION], strict=False), key=lambda pair: pair[0].file_rank)
+    chosen, omitted = chosen | {_TESTS_SECTION: [entry for _, entry in by_file]}, _omissions(chosen, totals, budget)
     body = "".join(s.heading + "".join(text for text, _ in entries) for s, entries in chosen.items() if entries)
+    cut = sum(entry["count"] for entry in omitted)
     counts = ", ".join(f"{entry['what'].replace('_', ' ')}: {entry['count']:,}" for entry in omitted)
-    return body + (f"\n## Omitted\n- {counts} -> {omitted[0]['call']}\n" if omitted else "")
+    return body + (
+        f"\n## Omitted\n- {counts} -> {hints.with_budget(_budget_for_all(budget, cut))}\n" if omitted else ""
+    )
 
 
 def _omissions(chosen: _EntriesBySection, totals: dict[_ReportSection, int], budget: int) -> list[Json]:
@@ -157,5 +201,9 @@ def _omissions(chosen: _EntriesBySection, totals: dict[_ReportSection, int], bud
     for section, entries in chosen.items():
         what = "further_callers" if section is _INDIRECT_CALLERS_SECTION else section.json_field
         cut[what] += totals[section] - len(entries)
-    needed = min(math.ceil((budget + 50 * cut.total()) / 1000) * 1000, MAX_BUDGET)
-    return [{"what": what, "count": n, "call": f"this call with token_budget={needed}"} for what, n in cut.items() if n]
+    hint = hints.with_budget(_budget_for_all(budget, cut.total()))
+    return [hint.to_omission(what, count) for what, count in cut.items() if count]
+
+
+def _budget_for_all(budget: int, cut: int) -> int:
+    return min(math.ceil((budget + 50 * cut) / 1000) * 1000, MAX_BUDGET)

@@ -64,13 +64,14 @@ class ProjectFiles:
             self._symbols[path] = self.graph.symbols_of_file(file.file_id) if file else []
         return self._symbols[path]
 
-    def test_files(self, folder: str = "") -> dict[str, int]:
-        """Return the size of each file of test code under a folder. Rust keeps tests in any file."""
-        query = f"""
-            SELECT path, size FROM files WHERE path >= ? AND path < ? AND family != 'text' AND EXISTS (
-                SELECT 1 FROM symbols WHERE is_test AND key BETWEEN id << {ORDINAL_BITS}
-                    AND CASE family WHEN 'rust' THEN (id + 1 << {ORDINAL_BITS}) - 1 ELSE id << {ORDINAL_BITS} END
-            ) ORDER BY path
-        """
-        bounds = (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
-        return dict(self.graph.connection.execute(query, bounds).fetchall())
+
+def find_test_files(graph: Graph, folder: str = "") -> dict[str, int]:
+    """Return the size of each file of test code under a folder. Rust keeps tests in any file."""
+    query = f"""
+        SELECT path, size FROM files WHERE path >= ? AND path < ? AND family != 'text' AND EXISTS (
+            SELECT 1 FROM symbols WHERE is_test AND key BETWEEN id << {ORDINAL_BITS}
+                AND CASE family WHEN 'rust' THEN (id + 1 << {ORDINAL_BITS}) - 1 ELSE id << {ORDINAL_BITS} END
+        ) ORDER BY path
+    """
+    bounds = (f"{folder}/", f"{folder}0") if folder else ("", "\U0010ffff")
+    return dict(graph.connection.execute(query, bounds).fetchall())

@@ -26,7 +26,7 @@ _NEEDS_PYTEST = re.compile(r"(?m)^(?:(?:import|from) pytest\b|(?:async )?def tes
 
 
 class Pytest(Suite, frozen=True):
-    runner = "pytest"
+    runner, repeats_paths = "pytest", True
 
     def can_select(self, files: ProjectFiles, target: Target) -> bool:
         """pytest runs nothing at all if one argument names something that it does not collect."""
@@ -39,7 +39,7 @@ class Pytest(Suite, frozen=True):
 
 
 class Django(Suite, frozen=True):
-    runner = "Django"
+    runner, repeats_paths = "Django", True
 
     def can_select(self, files: ProjectFiles, target: Target) -> bool:
         if target.is_folder and not files.has(target.path, "__init__.py"):

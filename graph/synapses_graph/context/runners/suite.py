@@ -39,6 +39,7 @@ class Suite(Struct, frozen=True):
     program: tuple[str, ...]
 
     runner: ClassVar[str]
+    repeats_paths: ClassVar[bool] = False  # Each test is named with its file and class, and not by its own name alone.
 
     def can_select(self, files: ProjectFiles, target: Target) -> bool:
         """Return whether the runner can be told to run just this. If not, it is told to run what is around it."""
@@ -47,6 +48,12 @@ class Suite(Struct, frozen=True):
     def select(self, files: ProjectFiles, targets: list[Target]) -> list[Arguments]:
         """Return the arguments of each command that it takes to run the targets."""
         raise NotImplementedError
+
+    def size_of(self, target: Target) -> int:
+        """Return about how many bytes a target adds to a command."""
+        if target.chain and not self.repeats_paths:
+            return len(target.names[-1]) + 2 + len(target.path) // 2
+        return len(target.path) - len(self.folder) + sum(len(name) + 2 for name in target.names) + 2
 
     def run_all(self, files: ProjectFiles) -> list[RunCommand]:
         return [self.command([])]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from synapses_graph.context.runners import dotnet, go, javascript, jvm, php, python, ruby, rust
 from synapses_graph.context.runners.command import RunCommand
-from synapses_graph.context.runners.project_files import ProjectFiles, folders_above
+from synapses_graph.context.runners.project_files import ProjectFiles, find_test_files, folders_above
 from synapses_graph.context.runners.suite import Suite
 from synapses_graph.index.graph import Graph
 
@@ -42,7 +42,7 @@ def whole_suite_commands(graph: Graph, root: Path) -> list[RunCommand]:
     files = ProjectFiles(graph, root)
     groups: dict[tuple[str, str], list[str]] = {}
     project_of = cache(partial(_project_folder, files))
-    for path in files.test_files():
+    for path in find_test_files(graph):
         folder, extension = path.rpartition("/")[0], path.rpartition(".")[2]
         # Only in JavaScript do the folders of one project often have different runners.
         is_mixed = _FINDER_BY_EXTENSION.get(extension) is javascript.find_suite
