@@ -47,6 +47,7 @@ def test_method_has_the_declared_names_types_and_defaults(command):
     expected = {
         "context": {"mode", "start", "goal"},
         "export": {"stream"},
+        "impact": {"tests"},
         "rules check": {"update_baseline"},
         "rules dismiss-adr": {"id", "title"},
         "state export": {"file"},

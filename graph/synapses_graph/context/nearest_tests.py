@@ -8,7 +8,7 @@ from synapses_graph.context.section_inputs import SectionInputs
 from synapses_graph.context.served_tests import is_test_case
 from synapses_graph.model import Symbol
 
-_MAX_COMMAND_BYTES = 300
+_MAX_COMMAND_BYTES = 400
 _MAX_FOCUS_SEARCHED_APART = 10
 
 

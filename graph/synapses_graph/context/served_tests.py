@@ -41,7 +41,20 @@ def is_test_case(graph: Graph, symbol: Symbol) -> bool:
     if symbol.kind is SymbolKind.FUNCTION and extension != "rs":
         return not re.search(r"\bfun(?:ction)?\b", symbol.signature.partition("(")[0].partition('"')[0])
     is_named_as_test = name.startswith("test") and "public" in symbol.signature and "static" not in symbol.signature
-    return bool(_MARK.search(_header(graph, symbol))) or (is_named_as_test and extension in ("java", "php"))
+    if _MARK.search(_header(graph, symbol)) or (is_named_as_test and extension in ("java", "php")):
+        return True
+    return extension in ("java", "kt", "cs") and _is_unmarked_test(graph, symbol)
+
+
+def _is_unmarked_test(graph: Graph, symbol: Symbol) -> bool:
+    """Some runners find tests by convention. A file that marks none may have such tests, which nothing calls."""
+    if re.search(r"\b(?:private|protected|static|override)\b|@|^\s*\[", _header(graph, symbol)) or runs_unasked(
+        graph, symbol
+    ):
+        return False
+    is_named_as_tests = bool(re.search(r"(?:Tests?|Specs?)(?:/[^/]*)?\.\w+$", symbol.path))
+    is_unused = is_named_as_tests and not graph.count_edges_to(symbol.key, EdgeKind.CALLS)
+    return is_unused and not any(map(_MARK.search, graph.lines(symbol.file_id)))
 
 
 def runs_unasked(graph: Graph, symbol: Symbol) -> bool:

@@ -37,6 +37,7 @@ _REMARKS_SHARE = 0.4
 # A diff that breaks nothing gets a reply in proportion to its size, unless the caller names a budget.
 _BASE_REPLY_TOKENS = 300
 _TOKENS_PER_CHANGE = 200
+_TOKENS_FOR_SHORT_COMMANDS = 50  # Longer commands get room of their own.
 _COMMANDS_SHARE = 0.1
 _MAX_COMMAND_BYTES = 6000  # The strictest limit on a command line is Windows' 8,191 characters.
 _MAX_TESTS_BY_DEFAULT = 12  # The commands run the others. Tests that show a line to edit do not count.
@@ -82,7 +83,9 @@ def _budget_scaled_to_diff(impact: Impact, max_tokens: int) -> int:
     if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
         return max_tokens
     scaled = _BASE_REPLY_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread))
-    return min(scaled + math.ceil(size_of(impact.commands) / BYTES_PER_TOKEN), max_tokens)
+    return min(
+        scaled + max(math.ceil(size_of(impact.commands) / BYTES_PER_TOKEN) - _TOKENS_FOR_SHORT_COMMANDS, 0), max_tokens
+    )
 
 
 def render_impact(graph: Graph, impact: Impact, budget: int, *, is_default_budget: bool) -> Reply:

@@ -155,7 +155,12 @@ class _Tree:
         lines = (target.chain[-1] if target.chain else symbols[0]).line_numbers
         functions = (s for s in symbols if s.kind in CALLABLE_KINDS and s.start_line in lines)
         own = sum(is_test_case(self._files.graph, function) for function in functions)
-        return max(own, int(sum(self._count(child) for child in self._children.get(target, ()))))
+        return own + self._count_inherited(target)
+
+    def _count_inherited(self, target: Target) -> int:
+        if target.is_case:
+            return len(target.chain) > 1 and target.chain[-1].parent_key != target.chain[-2].key
+        return sum(map(self._count_inherited, self._children.get(target, ())))
 
 
 def _prefix(folder: str) -> str:

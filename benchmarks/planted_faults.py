@@ -1,0 +1,204 @@
+"""Plant small faults in real applications, and see whether the commands of `impact --tests` catch them.
+
+    planted_faults.py find DIR [APP ...] [--count 10]
+    planted_faults.py score DIR [APP ...] --results FILE [--command PATH]
+
+DIR/APP is a checkout of the commit in faults/apps.toml with its packages installed, and DIR/env-APP its virtual
+environment if it has one. Some suites call out, so run this without a network. Both steps resume where they stopped.
+
+`find` shuffles every site of fault_sites.py with a fixed seed, and keeps a fault if a test of the suite fails with it.
+To save time, it passes over the lines that no test runs, and runs only the tests that can run the line. It never asks
+Synapses. The faults are kept in faults/APP.json.
+
+`score` plants each fault and pipes `impact --tests` to `sh -e`. A fault is caught if that fails, and the same commands
+pass without the fault. The share is the number of tests that the commands run, over that of the whole suite.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import shlex
+import signal
+import statistics
+import subprocess
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from fault_sites import Site, find_sites
+
+FAULTS = Path(__file__).with_name("faults")
+NOT_PRODUCT = re.compile(
+    r"(?:^|/)(?:tests?|testing|__tests__|migrations)/|(?:^|/)tests?(?:_\w+)?\.py$|\.(?:test|stories)\."
+)
+SUMMARY = re.compile(r"(?m)^(?:Ran \d+ tests?|=+ .* in [\d.]+s|\s+\d+ (?:passing|failing)|\s+Tests  .*)")
+COUNT = re.compile(r"(\d+) (?:tests?|passed|failed|passing|failing)\b")
+TIMEOUT_SECONDS = 900
+Row = dict[str, Any]
+
+
+class App:
+    def __init__(self, name: str, settings: Row, folder: Path) -> None:
+        self.name, self.settings, self.root = name, settings, folder / name
+        self.cwd = self.root / settings.get("folder", "")
+        self.cache = folder / f"cache-{name}"
+        self.cache.mkdir(exist_ok=True)
+        venv = folder / f"env-{name}"
+        self.environment = os.environ | settings.get("environment", {}) | {"NO_COLOR": "1"}
+        self.environment |= {"PATH": f"{venv}/bin:{os.environ['PATH']}", "UV_PROJECT_ENVIRONMENT": str(venv)}
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+
+    def run(self, script: str, cwd: Path | None = None) -> tuple[int | None, int]:
+        """Return the exit status, which is None after a timeout, and the number of tests that ran."""
+        pipes: Row = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen(
+            ["sh", "-e"], cwd=cwd or self.cwd, env=self.environment, process_group=0, **pipes
+        ) as shell:
+            try:
+                output = shell.communicate(script, timeout=TIMEOUT_SECONDS)[0]
+            except subprocess.TimeoutExpired:
+                os.killpg(shell.pid, signal.SIGKILL)
+                return None, 0
+        (self.cache / "last.log").write_text(f"{script}\n{output}")
+        return shell.returncode, sum(int(n) for line in SUMMARY.findall(output) for n in COUNT.findall(line))
+
+    @contextmanager
+    def planted(self, path: str, site: Site) -> Iterator[None]:
+        source = self.source(path)
+        try:
+            self._write(path, site.planted_in(source))
+            yield
+        finally:
+            self._write(path, source)
+
+    def _write(self, path: str, source: bytes) -> None:
+        (self.root / path).write_bytes(source)
+        for compiled in (self.root / path).parent.glob(f"__pycache__/{Path(path).stem}.*"):
+            compiled.unlink()
+
+    def source(self, path: str) -> bytes:
+        return self.git("show", f"{self.settings['commit']}:{path}")
+
+    def git(self, *arguments: str) -> bytes:
+        return subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True).stdout
+
+    def baseline(self) -> Row:
+        """Run the whole suite once. Return its size, and the tests that run each line where that is known."""
+        saved, kind, suite = self.cache / "baseline.json", self.settings.get("coverage"), self.settings["suite"]
+        if not saved.exists():
+            if kind == "c8":
+                suite = f"npx --no-install c8 -r lcovonly -o {self.cache} --temp-directory {self.cache}/v8 {suite}"
+            elif kind:
+                options = f"[run]\ndata_file = {self.cache}/data\nsource = .\n"
+                (self.cache / "rc").write_text(
+                    options + ("dynamic_context = test_function" if kind == "django" else "")
+                )
+                coverage = f"python3 -m coverage {{}} --rcfile={self.cache}/rc"
+                suite = f"{coverage.format('run')} {suite.removeprefix('python3 ')}\n"
+                suite += f"{coverage.format('json')} -i --show-contexts -o {self.cache}/lines.json"
+            status, count = self.run(suite)
+            if status != 0:
+                raise SystemExit(f"{self.name}: the suite fails without a fault; see {self.cache}/last.log")
+            saved.write_text(json.dumps({"tests": count, "lines": self._covered_lines(kind)}))
+        return dict(json.loads(saved.read_text()))
+
+    def _covered_lines(self, kind: str | None) -> Row | None:
+        if kind == "c8":
+            records = re.findall(r"(?s)SF:(.*?)\n(.*?)end_of_record", (self.cache / "lcov.info").read_text())
+            return {path: {line: [] for line in re.findall(r"DA:(\d+),[1-9]", body)} for path, body in records}
+        if kind:
+            files = json.loads((self.cache / "lines.json").read_text())["files"]
+            return {path: file["contexts"] for path, file in files.items()}
+        return None
+
+    def is_caught(self, path: str, site: Site, tests: list[str]) -> bool:
+        """A test with no name is set-up code, which may serve any test."""
+        command = self.settings["suite"]
+        if "related" in self.settings:
+            command = f"{self.settings['related']} {shlex.quote(str(self.root / path))}"
+        elif tests and all(tests):
+            command += " " + " ".join(sorted({re.sub(r"\.[A-Z].*", "", test) for test in tests}))
+        with self.planted(path, site):
+            status, count = self.run(f"{command} {self.settings['first_failure']}")
+        return bool(status and count)
+
+
+def find(app: App, count: int) -> None:
+    saved, lines = FAULTS / f"{app.name}.json", app.baseline()["lines"]
+    found = json.loads(saved.read_text()) if saved.exists() else {"tried": 0, "faults": []}
+    paths = [
+        p for p in app.git("ls-files", *app.settings["sources"]).decode().splitlines() if not NOT_PRODUCT.search(p)
+    ]
+    sites = [(path, site) for path in paths for site in find_sites(path, app.source(path))]
+    random.Random(0).shuffle(sites)
+    for number, (path, site) in list(enumerate(sites, 1))[found["tried"] :]:
+        if len(found["faults"]) >= count:
+            break
+        tests = [] if lines is None else lines.get(path, {}).get(str(site.line))
+        if tests is not None and app.is_caught(path, site, tests):
+            found["faults"].append(f"{path}:{site.line}:{site.column}:{site.operator}")
+        saved.write_text(json.dumps(found | {"tried": number}, indent=1) + "\n")
+
+
+def score(app: App, command: str, results: Path) -> None:
+    done = {(row["app"], row["fault"]) for row in read_rows(results)}
+    known = app.cache / "runs.json"  # The same commands with the same fault need not run twice.
+    runs = json.loads(known.read_text()) if known.exists() else {}
+    for fault in json.loads((FAULTS / f"{app.name}.json").read_text())["faults"]:
+        if (app.name, fault) in done:
+            continue
+        path, _, place = fault.partition(":")
+        site = next(s for s in find_sites(path, app.source(path)) if f"{s.line}:{s.column}:{s.operator}" == place)
+        with app.planted(path, site):
+            call = [*shlex.split(command), "impact", "--tests"]
+            script = subprocess.run(call, cwd=app.root, check=True, capture_output=True, text=True).stdout
+            runs[fault + script] = runs.get(fault + script) or app.run(script, app.root)
+        runs[script] = runs.get(script) or app.run(script, app.root)
+        known.write_text(json.dumps(runs))
+        (with_fault, _), (without, tests) = runs[fault + script], runs[script]
+        row = {"app": app.name, "fault": fault, "is_caught": bool(with_fault) and without == 0}
+        row |= {"share": tests / app.baseline()["tests"], "passes_without": without == 0, "commands": script}
+        with results.open("a") as stream:
+            print(json.dumps(row), file=stream)
+
+
+def read_rows(results: Path) -> list[Row]:
+    return list(map(json.loads, results.read_text().splitlines())) if results.exists() else []
+
+
+def print_figures(rows: list[Row]) -> None:
+    for name in (*sorted({row["app"] for row in rows}), "all"):
+        chosen = [row for row in rows if name in (row["app"], "all")]
+        caught, shares = sum(row["is_caught"] for row in chosen), [row["share"] for row in chosen] or [0]
+        figures = f"median {statistics.median(shares):.1%}, mean {statistics.mean(shares):.1%} of the tests"
+        print(f"{name}: caught {caught} of {len(chosen)}, {figures}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("step", choices=("find", "score"))
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("apps", nargs="*")
+    parser.add_argument("--count", type=int, default=10, help="the number of faults in each application")
+    parser.add_argument("--results", type=Path, default=Path("faults.jsonl"))
+    parser.add_argument("--command", default="synapses")
+    options = parser.parse_args()
+    settings = tomllib.loads((FAULTS / "apps.toml").read_text())
+    for name in options.apps or settings:
+        app = App(name, settings[name], options.folder.resolve())
+        if app.git("diff", "--name-only", settings[name]["commit"]):
+            raise SystemExit(f"{app.root} differs from {settings[name]['commit']}")
+        if options.step == "find":
+            find(app, options.count)
+        else:
+            score(app, options.command, options.results)
+    if options.step == "score":
+        print_figures(read_rows(options.results))
+
+
+if __name__ == "__main__":
+    main()
