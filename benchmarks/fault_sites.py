@@ -34,8 +34,7 @@ class Site(NamedTuple):
 
 def find_sites(path: str, source: bytes) -> list[Site]:
     is_python = path.endswith(".py")
-    script = tree_sitter_typescript.language_typescript if path.endswith(".ts") else tree_sitter_typescript.language_tsx
-    parser = Parser(Language(tree_sitter_python.language() if is_python else script()))
+    parser = Parser(Language(tree_sitter_python.language() if is_python else tree_sitter_typescript.language_tsx()))
     sites, pending = [], [(parser.parse(source).root_node, False)]
     while pending:
         node, is_in_function = pending.pop()

@@ -1,6 +1,6 @@
 """Plant small faults in real applications, and see whether the commands of `impact --tests` catch them.
 
-    planted_faults.py find DIR [APP ...] [--count 10]
+    planted_faults.py find DIR [APP ...]
     planted_faults.py score DIR [APP ...] --results FILE [--command PATH]
 
 DIR/APP is a checkout of the commit in faults/apps.toml with its packages installed, and DIR/env-APP its virtual
@@ -44,7 +44,6 @@ Row = dict[str, Any]
 class App:
     def __init__(self, name: str, settings: Row, folder: Path) -> None:
         self.name, self.settings, self.root = name, settings, folder / name
-        self.cwd = self.root / settings.get("folder", "")
         self.cache = folder / f"cache-{name}"
         self.cache.mkdir(exist_ok=True)
         venv = folder / f"env-{name}"
@@ -52,12 +51,10 @@ class App:
         self.environment |= {"PATH": f"{venv}/bin:{os.environ['PATH']}", "UV_PROJECT_ENVIRONMENT": str(venv)}
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    def run(self, script: str, cwd: Path | None = None) -> tuple[int | None, int]:
+    def run(self, script: str) -> tuple[int | None, int]:
         """Return the exit status, which is None after a timeout, and the number of tests that ran."""
         pipes: Row = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        with subprocess.Popen(
-            ["sh", "-e"], cwd=cwd or self.cwd, env=self.environment, process_group=0, **pipes
-        ) as shell:
+        with subprocess.Popen(["sh", "-e"], cwd=self.root, env=self.environment, process_group=0, **pipes) as shell:
             try:
                 output = shell.communicate(script, timeout=TIMEOUT_SECONDS)[0]
             except subprocess.TimeoutExpired:
@@ -87,12 +84,12 @@ class App:
         return subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True).stdout
 
     def baseline(self) -> Row:
-        """Run the whole suite once. Return its size, and the tests that run each line where that is known."""
-        saved, kind, suite = self.cache / "baseline.json", self.settings.get("coverage"), self.settings["suite"]
+        """Run the whole suite once. Return its size, and the tests that run each line."""
+        saved, kind, suite = self.cache / "baseline.json", self.settings["coverage"], self.settings["suite"]
         if not saved.exists():
             if kind == "c8":
                 suite = f"npx --no-install c8 -r lcovonly -o {self.cache} --temp-directory {self.cache}/v8 {suite}"
-            elif kind:
+            else:
                 options = f"[run]\ndata_file = {self.cache}/data\nsource = .\n"
                 (self.cache / "rc").write_text(
                     options + ("dynamic_context = test_function" if kind == "django" else "")
@@ -106,28 +103,24 @@ class App:
             saved.write_text(json.dumps({"tests": count, "lines": self._covered_lines(kind)}))
         return dict(json.loads(saved.read_text()))
 
-    def _covered_lines(self, kind: str | None) -> Row | None:
+    def _covered_lines(self, kind: str) -> Row:
         if kind == "c8":
             records = re.findall(r"(?s)SF:(.*?)\n(.*?)end_of_record", (self.cache / "lcov.info").read_text())
             return {path: {line: [] for line in re.findall(r"DA:(\d+),[1-9]", body)} for path, body in records}
-        if kind:
-            files = json.loads((self.cache / "lines.json").read_text())["files"]
-            return {path: file["contexts"] for path, file in files.items()}
-        return None
+        files = json.loads((self.cache / "lines.json").read_text())["files"]
+        return {path: file["contexts"] for path, file in files.items()}
 
     def is_caught(self, path: str, site: Site, tests: list[str]) -> bool:
         """A test with no name is set-up code, which may serve any test."""
         command = self.settings["suite"]
-        if "related" in self.settings:
-            command = f"{self.settings['related']} {shlex.quote(str(self.root / path))}"
-        elif tests and all(tests):
+        if tests and all(tests):
             command += " " + " ".join(sorted({re.sub(r"\.[A-Z].*", "", test) for test in tests}))
         with self.planted(path, site):
             status, count = self.run(f"{command} {self.settings['first_failure']}")
         return bool(status and count)
 
 
-def find(app: App, count: int) -> None:
+def find(app: App) -> None:
     saved, lines = FAULTS / f"{app.name}.json", app.baseline()["lines"]
     found = json.loads(saved.read_text()) if saved.exists() else {"tried": 0, "faults": []}
     paths = [
@@ -136,9 +129,9 @@ def find(app: App, count: int) -> None:
     sites = [(path, site) for path in paths for site in find_sites(path, app.source(path))]
     random.Random(0).shuffle(sites)
     for number, (path, site) in list(enumerate(sites, 1))[found["tried"] :]:
-        if len(found["faults"]) >= count:
+        if len(found["faults"]) >= app.settings["faults"]:
             break
-        tests = [] if lines is None else lines.get(path, {}).get(str(site.line))
+        tests = lines.get(path, {}).get(str(site.line))
         if tests is not None and app.is_caught(path, site, tests):
             found["faults"].append(f"{path}:{site.line}:{site.column}:{site.operator}")
         saved.write_text(json.dumps(found | {"tried": number}, indent=1) + "\n")
@@ -156,8 +149,8 @@ def score(app: App, command: str, results: Path) -> None:
         with app.planted(path, site):
             call = [*shlex.split(command), "impact", "--tests"]
             script = subprocess.run(call, cwd=app.root, check=True, capture_output=True, text=True).stdout
-            runs[fault + script] = runs.get(fault + script) or app.run(script, app.root)
-        runs[script] = runs.get(script) or app.run(script, app.root)
+            runs[fault + script] = runs.get(fault + script) or app.run(script)
+        runs[script] = runs.get(script) or app.run(script)
         known.write_text(json.dumps(runs))
         (with_fault, _), (without, tests) = runs[fault + script], runs[script]
         row = {"app": app.name, "fault": fault, "is_caught": bool(with_fault) and without == 0}
@@ -183,7 +176,6 @@ def main() -> None:
     parser.add_argument("step", choices=("find", "score"))
     parser.add_argument("folder", type=Path)
     parser.add_argument("apps", nargs="*")
-    parser.add_argument("--count", type=int, default=10, help="the number of faults in each application")
     parser.add_argument("--results", type=Path, default=Path("faults.jsonl"))
     parser.add_argument("--command", default="synapses")
     options = parser.parse_args()
@@ -193,7 +185,7 @@ def main() -> None:
         if app.git("diff", "--name-only", settings[name]["commit"]):
             raise SystemExit(f"{app.root} differs from {settings[name]['commit']}")
         if options.step == "find":
-            find(app, options.count)
+            find(app)
         else:
             score(app, options.command, options.results)
     if options.step == "score":

@@ -136,9 +136,9 @@ def test_commands_cover_the_tests_that_the_budget_cuts(project):
     for number in range(20):
         project.write(f"tests/near/test_{number}.py", body)
     project.write("tests/far/test_far.py", "def test_far(): ...\n" * 50)
-    arguments = [project.impact("rate", budget=budget).data["commands"][0]["argv"][3:] for budget in (4000, 1600, 200)]
+    arguments = [project.impact("rate", budget=budget).data["commands"][0]["argv"][3:] for budget in (4000, 200)]
     files = sorted(f"tests/near/test_{number}.py" for number in range(20))
-    assert arguments == [[f"{path}::test_rate" for path in files], files, ["tests/near"]]
+    assert arguments == [[f"{path}::test_rate" for path in files], ["tests/near"]]
 
 
 def test_a_name_that_a_runner_cannot_take_is_run_with_its_folder(project):

@@ -1,6 +1,6 @@
 """A packet's section of tests: the likeliest ones by name, and the commands that run all that reach the focus."""
 
-from synapses_graph.context.draft import PacketNote
+from synapses_graph.context.draft import CHANGED_SECTION, PacketNote
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT
 from synapses_graph.context.neighbours import Neighbour, NeighbourFinder
 from synapses_graph.context.reaching_tests import ReachingTest, find_reaching_tests
@@ -21,8 +21,11 @@ def add_tests(s: SectionInputs) -> None:
             s.draft.remark(f"No test is known to reach {symbol.qualified_name}.")
     groups = {symbol: _likeliest(tests) for symbol, tests in reaching.items()}
     s.add_section("tests", 0.4, groups, limit=None if s.intent is SHOW_COMMAND_INTENT else s.sample_size)
-    found = [*reaching.values(), [] if is_few else find_reaching_tests(s.neighbours, focus)]
-    own = [symbol for symbol in focus if is_test_case(s.graph, symbol)]
+    # A review's focus has no test code, and only the first of many changes.
+    changed = [c.symbol for c in s.draft.candidates.values() if CHANGED_SECTION in c.all_sections]
+    others = [symbol for symbol in dict.fromkeys(focus + changed) if not is_few or symbol not in reaching]
+    found = [*reaching.values(), find_reaching_tests(s.neighbours, others)]
+    own = [symbol for symbol in focus + changed if is_test_case(s.graph, symbol)]
     _add_commands(s, [*own, *(test.step.symbol for tests in found for test in tests)])
 
 
@@ -30,9 +33,8 @@ def _add_commands(s: SectionInputs, tests: list[Symbol]) -> None:
     if tests := [test for test in dict.fromkeys(tests) if s.draft.is_in_scope(test)]:
         from synapses_graph.context.runners.selection import select_tests
 
-        about = frozenset(symbol.key for symbol in s.draft.focus)
         for command in select_tests(s.neighbours, s.root, tests, _MAX_COMMAND_BYTES).commands:
-            s.draft.notes.append(PacketNote("commands", command.shell_line(), about, command.to_json()))
+            s.draft.notes.append(PacketNote("commands", command.shell_line(), frozenset(), command.to_json()))
 
 
 def _likeliest(tests: list[ReachingTest]) -> list[Neighbour]:

@@ -19,7 +19,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, EdgeKind, Symbol, SymbolKind
 
 # Each pass accepts this many needless tests for each byte that it saves. The first one only drops what is redundant.
-_PRICES = (1e-6, *(0.002 * 1.6**step for step in range(26)))
+_PRICES = (0, *(0.002 * 1.6**step for step in range(26)))
 _BYTES_PER_TEST = 600  # A folder's tests are estimated from the size of its files, which saves reading them.
 _MIN_BYTES_PER_FILE = 15
 
