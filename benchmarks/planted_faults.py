@@ -37,7 +37,7 @@ NOT_PRODUCT = re.compile(
 )
 SUMMARY = re.compile(r"(?m)^(?:Ran \d+ tests?|=+ .* in [\d.]+s|\s+\d+ (?:passing|failing)|\s+Tests  .*)")
 COUNT = re.compile(r"(\d+) (?:tests?|passed|failed|passing|failing)\b")
-TIMEOUT_SECONDS = 900
+TIMEOUT_SECONDS = 600  # A fault may make a loop endless.
 Row = dict[str, Any]
 
 
@@ -51,12 +51,12 @@ class App:
         self.environment |= {"PATH": f"{venv}/bin:{os.environ['PATH']}", "UV_PROJECT_ENVIRONMENT": str(venv)}
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    def run(self, script: str) -> tuple[int | None, int]:
+    def run(self, script: str, timeout: int | None = TIMEOUT_SECONDS) -> tuple[int | None, int]:
         """Return the exit status, which is None after a timeout, and the number of tests that ran."""
         pipes: Row = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         with subprocess.Popen(["sh", "-e"], cwd=self.root, env=self.environment, process_group=0, **pipes) as shell:
             try:
-                output = shell.communicate(script, timeout=TIMEOUT_SECONDS)[0]
+                output = shell.communicate(script, timeout=timeout)[0]
             except subprocess.TimeoutExpired:
                 os.killpg(shell.pid, signal.SIGKILL)
                 return None, 0
@@ -97,7 +97,7 @@ class App:
                 coverage = f"python3 -m coverage {{}} --rcfile={self.cache}/rc"
                 suite = f"{coverage.format('run')} {suite.removeprefix('python3 ')}\n"
                 suite += f"{coverage.format('json')} -i --show-contexts -o {self.cache}/lines.json"
-            status, count = self.run(suite)
+            status, count = self.run(suite, timeout=None)
             if status != 0:
                 raise SystemExit(f"{self.name}: the suite fails without a fault; see {self.cache}/last.log")
             saved.write_text(json.dumps({"tests": count, "lines": self._covered_lines(kind)}))

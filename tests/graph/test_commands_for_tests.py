@@ -1,4 +1,4 @@
-"""The commands that run tests: which runner, in which folder, and how they stay short. See also test_real_runners.py."""
+"""The commands that run tests: which runner, in which folder, and how they stay short."""
 
 import subprocess
 
@@ -51,9 +51,9 @@ def lines(reply):
 
 def test_the_runner_is_the_projects_own(project):
     cases = {
-        f"{PYTHON}#- uv.lock\n#- api/requirements-dev.txt\npytest\n": "api $ uv run python -m pytest tests/test_bank.py",
+        f"{PYTHON}#- uv.lock\n#- api/requirements.txt\npytest\n": "api $ uv run python -m pytest tests/test_bank.py",
         f"{PYTHON}#- api/poetry.lock\n": "api $ poetry run python -m unittest tests.test_bank",
-        f"{PYTHON}#- api/manage.py\nimport django; 'site.settings'\n#- api/site/settings/test.py\nfrom .base import *\n": (
+        f"{PYTHON}#- api/manage.py\n'django', 'site.settings'\n#- api/site/settings/test.py\nfrom . import *": (
             "api $ python3 manage.py test --settings=site.settings.test tests.test_bank"
         ),
         f"{PYTHON}#- api/tests/runtests.py\nimport argparse, django\n": "api/tests $ python3 runtests.py test_bank",
@@ -67,7 +67,9 @@ def test_the_runner_is_the_projects_own(project):
             ". $ env TZ=UTC npx --no-install jest -i web/e2e/bank.spec.ts"
         ),
         f'{SCRIPT}#- package.json\n{{"scripts": {{"test": "karma start"}}}}': ". $ npm run test",
-        f"{KOTLIN}#- app/build.gradle.kts\nandroid {{ }}": ". $ ./gradlew -p app testDebugUnitTest --tests BankTest.it's 5%",
+        f"{KOTLIN}#- app/build.gradle.kts\nandroid {{ }}": (
+            ". $ ./gradlew -p app testDebugUnitTest --tests BankTest.it's 5%"
+        ),
         f"{KOTLIN}#- app/pom.xml\n#- mvnw\n": "app $ ../mvnw test -Dtest=BankTest",
         CSHARP: ". $ dotnet test Bank.Tests/Bank.Tests.csproj --filter FullyQualifiedName~BankTests.Works",
         PEST: ". $ vendor/bin/pest tests/BankTest.php",
@@ -150,7 +152,7 @@ def test_a_name_that_a_runner_cannot_take_is_run_with_its_folder(project):
 
 def test_the_lines_work_from_a_subfolder_and_are_all_that_is_printed(project, programs):
     project.load(
-        f'{PYTHON}{SCRIPT}#- web/package.json\n{{"jest": {{}}, "scripts": {{"test": "jest"}}}}\n#- a.py\ndef idle(): ...'
+        f'{PYTHON}{SCRIPT}#- web/package.json\n{{"scripts": {{"test": "jest"}}}}\n#- a.py\ndef idle(): ...'
     ).commit()
     for name in ("python3", "npx"):
         programs(name, 'basename "$PWD"')

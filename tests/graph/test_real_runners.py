@@ -208,6 +208,7 @@ class ServedTest {
 }
 """
 POM = "<project><modelVersion>4.0.0</modelVersion><groupId>bank</groupId><version>1</version>"
+PLUGIN = "<plugin><artifactId>maven-{}-plugin</artifactId><version>{}</version></plugin>"
 PLUGINS = {"resources": "3.3.1", "compiler": "3.13.0", "surefire": "3.5.3"}
 MAVEN = f"""{JAVA}
 #- .mvn/maven.config
@@ -218,7 +219,7 @@ MAVEN = f"""{JAVA}
 {POM}<artifactId>core</artifactId><properties><maven.compiler.release>17</maven.compiler.release></properties>
 <dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
 <version>5.12.2</version></dependency></dependencies><build><plugins>
-{"".join(f"<plugin><artifactId>maven-{n}-plugin</artifactId><version>{v}</version></plugin>" for n, v in PLUGINS.items())}
+{"".join(PLUGIN.format(*plugin) for plugin in PLUGINS.items())}
 </plugins></build></project>
 """
 GRADLE = f"""{JAVA}
@@ -344,8 +345,16 @@ SAMPLES = {
     "jest": SCRIPT.replace("RUNNER", "jest --watchAll"),
     "vitest": SCRIPT.replace("RUNNER", "vitest --globals"),
     "mocha": SCRIPT.replace("RUNNER", "mocha --exit 'test/*.js'"),
-    **{"playwright": PLAYWRIGHT, "node": NODE, "go": GO, "cargo": CARGO, "mvn": MAVEN, "gradle": GRADLE},
-    **{"phpunit": PHPUNIT, "rspec": RSPEC, "ruby": MINITEST, "rails": RAILS},
+    "playwright": PLAYWRIGHT,
+    "node": NODE,
+    "go": GO,
+    "cargo": CARGO,
+    "mvn": MAVEN,
+    "gradle": GRADLE,
+    "phpunit": PHPUNIT,
+    "rspec": RSPEC,
+    "ruby": MINITEST,
+    "rails": RAILS,
 }
 
 

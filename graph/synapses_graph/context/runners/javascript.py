@@ -133,6 +133,7 @@ def find_suite(files: ProjectFiles, path: str) -> Suite | None:
     packages = [folder for folder in folders_above(path) if files.has(folder, "package.json")]
     for folder in packages:
         scripts = [s for s in _ways_to_run(files, folder) if _may_run(s.runner, imported, path)]
+        scripts = [script for script in scripts if not script.excludes(relative(path, folder))]
         if scripts:
             kinds = set(_KINDS_OF_TEST.findall(relative(path, folder)))
             is_for_playwright = not imported and "e2e" in kinds and bool(re.search(r"\bpage\b", text))

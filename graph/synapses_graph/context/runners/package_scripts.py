@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import pairwise
 
@@ -34,6 +35,10 @@ class Script(Struct, frozen=True):
     runner: str
     options: tuple[str, ...]
     variables: tuple[str, ...]
+
+    def excludes(self, path: str) -> bool:
+        patterns = (value for option, value in pairwise(self.options) if option in ("--exclude", "--ignore"))
+        return any(fnmatchcase(path, pattern.removeprefix("./")) for pattern in patterns)
 
 
 class Package(Struct, frozen=True):
