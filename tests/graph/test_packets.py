@@ -46,6 +46,9 @@ Tier 0: the graph alone.
 ## Possible callers (not proven)
 - shop/checkout.py::preview (8-9): possibly calls Cart.total
   9\t    return basket.total()
+
+## To run the tests
+- python3 -m pytest tests/test_cart.py
 '''
 
 
