@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from synapses_graph import hints
-from synapses_graph.context.draft import CHANGED_SECTION, HITS_SECTION, MIN_RELEVANT_SCORE, Candidate, PacketDraft
+from synapses_graph.context.draft import (
+    CHANGED_SECTION,
+    HITS_SECTION,
+    MIN_RELEVANT_SCORE,
+    Candidate,
+    FurtherHit,
+    PacketDraft,
+)
 from synapses_graph.context.flow.question import flow_question
 from synapses_graph.context.flow.section import add_main_line
 from synapses_graph.context.intents import SHOW_COMMAND_INTENT
@@ -24,6 +31,7 @@ from synapses_graph.context.word_leads import add_lines_with_texts, missing_word
 from synapses_graph.index.fulltext.words import WORD, split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
+from synapses_graph.model import symbol_key
 from synapses_graph.search import lookup
 from synapses_graph.search.ranking import Hit, Ranking
 
@@ -33,8 +41,9 @@ _HITS_PER_4000_TOKENS = 12
 _MIN_HIT_ODDS = 0.002
 _MIN_SOURCE_ODDS = 0.01
 _MIN_FOCUS_ODDS = 0.5
+_FURTHER_ODDS_FACTOR = 1 / 40  # A name costs about this share of a listed hit and its source.
 _MAX_FOCUS_SYMBOLS = 3
-_MIN_FILES_WITH_HITS, _MIN_HITS_RANKED = 5, 100
+_MIN_FILES_WITH_HITS, _MIN_HITS_RANKED = 5, 190
 _MAX_HITS_PER_PATH = 3
 _MAX_WEAK_HITS = 3
 _NEIGHBOURS_OF_EACH_SUBJECT = 2
@@ -134,11 +143,20 @@ def _add_task_hits(
             candidate.snippet_priority = hit.odds if is_rare_match else 0.0
     else:
         _add_hits(draft, ranking, hits)
+        draft.further_hits = _further_hits([hit for hit in ranked if hit.odds >= min_odds * _FURTHER_ODDS_FACTOR])
         add_lines_with_texts(draft, ranking)
         complete_resource_hits(draft, graph)
     draft.remarks += missing_word_remarks(ranking.missing_words, are_listed=is_weak or not draft.candidates)
     spare = [hit for hit in ranked[: request.spare_hit_count] if hit.symbol.key not in draft.candidates]
     draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION) for hit in spare]
+
+
+def _further_hits(likely: list[Hit]) -> list[FurtherHit]:
+    """A class or a file adds nothing to the names of the hits inside it."""
+    containers = {
+        key for h in likely if h.symbol.parent_key for key in (h.symbol.parent_key, symbol_key(h.symbol.file_id))
+    }
+    return [FurtherHit(hit.symbol, hit.odds) for hit in likely if hit.symbol.key not in containers]
 
 
 def _sort_containers_last(hits: list[Hit]) -> list[Hit]:

@@ -39,6 +39,11 @@ class Candidate(Struct):
         return sorted(self.requested_lines or self.symbol.line_numbers)
 
 
+class FurtherHit(Struct, frozen=True):
+    symbol: Symbol
+    odds: float
+
+
 class PacketNote(Struct, frozen=True):
     """Text about some entities. The packet budgets it and places it under its section, whatever it says."""
 
@@ -54,6 +59,7 @@ class PacketDraft(Struct):
     section_share: float
     candidates: dict[int, Candidate] = {}  # The keys are those of the symbols, most relevant first.
     spare_hits: list[Candidate] = []  # These are the next best hits, for a model to look through.
+    further_hits: list[FurtherHit] = []  # Those of these that the packet does not list are named under `more`.
     focus: list[Symbol] = []  # The sections are about these symbols.
     notes: list[PacketNote] = []
     # The flow that the task asks about, in order: each step's key, and the note that lists it in place of a bullet.

@@ -144,7 +144,7 @@ def files_with_path_tail(graph: Graph, path: str) -> list[Symbol]:
 
 
 def _find_files(graph: Graph, root: Path, query: str) -> list[Symbol]:
-    path = relative_path(root, query)
+    path = relative_path(root, query.removeprefix(".../"))  # A reply may cut the start off a long path.
     exact = graph.file(path)
     return [exact] if exact else [file for file in files_with_path_tail(graph, path) if file.path.endswith(f"/{path}")]
 

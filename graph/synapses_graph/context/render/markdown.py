@@ -84,25 +84,35 @@ def describe_lines(numbers: Iterable[int], lines: Sequence[str]) -> str:
     return f"{'line' if runs[0][0] == runs[-1][1] else 'lines'} {', '.join(labels)}"
 
 
+def name_in_file(symbol: Symbol) -> str:
+    return symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name + symbol.id_suffix
+
+
 def format_with_source(
     candidate: Candidate, numbers: Sequence[int], lines: Sequence[str], sent: Collection[int] = ()
 ) -> str:
     symbol = candidate.symbol
-    name = symbol.name if symbol.kind is SymbolKind.FILE else symbol.qualified_name + symbol.id_suffix
     part = "" if len(numbers) == symbol.line_count else ", in part"
-    heading = f"### {name} ({symbol.line_range}{part}): {candidate.why}"
+    heading = f"### {name_in_file(symbol)} ({symbol.line_range}{part}): {candidate.why}"
     if all(number in sent for number in numbers):
         return f"{heading}; already sent\n"
     return f"{heading}\n```\n{numbered_source(symbol, numbers, lines, sent)}```\n"
 
 
 def format_symbol_bullet(
-    symbol: Symbol, why: str, numbers: Sequence[int], lines: Sequence[str], *, with_signature: bool = True
+    symbol: Symbol,
+    why: str,
+    numbers: Sequence[int],
+    lines: Sequence[str],
+    *,
+    with_signature: bool = True,
+    with_path: bool = True,
 ) -> str:
     details = "".join(f"  {numbered_line(number, lines)}" for number in numbers)
     if not details and with_signature and symbol.signature:
         details = f"  `{symbol.signature}`\n"
-    return f"- {symbol.id} ({symbol.line_range}){': ' if why else ''}{why}\n{details}"
+    name = symbol.id if with_path else name_in_file(symbol)
+    return f"- {name} ({symbol.line_range}){': ' if why else ''}{why}\n{details}"
 
 
 def note_entry(item: PacketNote) -> str:

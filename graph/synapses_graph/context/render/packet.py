@@ -8,6 +8,7 @@ from collections import defaultdict
 from synapses_graph.context.draft import Candidate, PacketDraft
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.budget import BudgetSelection
+from synapses_graph.context.render.more import MoreList
 from synapses_graph.context.render.omissions import list_omissions, omissions_footer
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, tokens_in, utf8_size
 from synapses_graph.context.sent_lines import SentLines
@@ -17,10 +18,10 @@ from synapses_graph.index.handle_store import KEY_LENGTH
 from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 
 # A share is a fraction of the budget.
-_RELATIONSHIPS_SHARE = 0.02
 _REMARKS_SHARE = 0.3
 
 _TIER_LINE_RESERVED_BYTES = 150
+_FOOTER_BYTES = 220
 _MIN_BUDGET_FOR_HANDLE = 300  # A smaller packet needs the room for its answer, and has little to repeat.
 _UNKNOWN_HANDLE_REMARK = "The handle is unknown or too old, so nothing is left out for it."
 _MAX_LISTED_RELATIONSHIPS = 10  # The limit is for the Markdown. The JSON has them all.
@@ -55,27 +56,33 @@ def _render_within_budget(
     names_handle = budget >= _MIN_BUDGET_FOR_HANDLE
     allowed -= utf8_size(_handle_line(" " * KEY_LENGTH)) if names_handle else 0
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
-    room = allowed - utf8_size(head) - min(int(allowed * _RELATIONSHIPS_SHARE) + 200, allowed // 4)
+    more_list = MoreList(graph, draft, allowed)
+    fitted = allowed - more_list.reserved_bytes
+    room = fitted - utf8_size(head) - min(_FOOTER_BYTES, allowed // 4)
     while True:
         selection = BudgetSelection(graph, draft, sent, room)
         selection.fill_budget()
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
         omitted = list_omissions(draft, selection, budget)
         body = _format_packet_sections(selection, entities)
-        foot = omissions_footer(omitted, with_calls=room > allowed // 2)
-        excess = utf8_size(head + body + foot) - allowed
+        foot = omissions_footer(omitted, with_calls=room > fitted // 2)
+        excess = utf8_size(head + body + foot) - fitted
         if excess <= 0 or room <= 0:
             break
-        room = max(room - excess, allowed // 2) if room > allowed // 2 else room - excess
+        room = max(room - excess, fitted // 2) if room > fitted // 2 else room - excess
     edges = _edges_among(graph, draft, entities)
-    text = head + body + _format_relationships(graph, draft, edges, -excess) + foot
-    text = text.encode()[:allowed].decode(errors="ignore")  # This cuts only a long remark in a tiny budget.
+    more = more_list.choose(more_list.reserved_bytes - excess, selection.shown_lines)
+    foot += more_list.format(more)
+    relationships = _format_relationships(graph, draft, selection, edges, allowed - utf8_size(head + body + foot))
+    # This cuts only a long remark in a tiny budget.
+    text = (head + body + relationships + foot).encode()[:allowed].decode(errors="ignore")
     printed = {c.symbol: lines for c in entities if (lines := selection.shown_lines[c.symbol.key] or c.pinned_lines)}
     handle = sent.save_handle(printed if excess <= 0 else {})
     text += _handle_line(handle) if names_handle and printed else ""
     data: Json = {
         "handle": handle,
         "entities": [_entity_json(graph, c, selection.shown_lines[c.symbol.key], sent) for c in entities],
+        "more": [symbol.to_json() for symbol in more],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
         **{section: [] for section in _ALWAYS_PRESENT_FIELDS},
         "unread": unread_json(draft.unread),
@@ -99,7 +106,7 @@ def _format_packet_sections(selection: BudgetSelection, entities: list[Candidate
         groups[markdown.file_heading(candidate.symbol.path)].append(text)
     for candidate in entities:
         if not selection.shown_lines[candidate.symbol.key] and candidate.symbol.key not in selection.listed_by_note:
-            groups[markdown.section_heading(candidate.section)].append(selection.format_entity(candidate, None))
+            groups[selection.heading_of(candidate, None)].append(selection.format_entity(candidate, None))
     for note in selection.notes:
         groups[markdown.section_heading(note.section)].append(markdown.note_entry(note))
     return "".join(heading + "".join(items) for heading, items in groups.items())
@@ -118,8 +125,10 @@ def _edges_among(graph: Graph, draft: PacketDraft, entities: list[Candidate]) ->
     return list(first.values())
 
 
-def _format_relationships(graph: Graph, draft: PacketDraft, edges: list[Edge], room: int) -> str:
-    """List the edges that the entities' names and reasons do not already state."""
+def _format_relationships(
+    graph: Graph, draft: PacketDraft, selection: BudgetSelection, edges: list[Edge], room: int
+) -> str:
+    """List the edges that the entities' names, reasons and source do not already state."""
     heading = markdown.section_heading("relationships")
     lines: list[str] = []
     room -= utf8_size(heading)
@@ -129,7 +138,8 @@ def _format_relationships(graph: Graph, draft: PacketDraft, edges: list[Edge], r
             f" {other.qualified_name};" in draft.candidates[one.key].why.partition(" (")[0] + ";"
             for one, other in ((source, target), (target, source))
         )
-        if edge.kind is not EdgeKind.CONTAINS and not is_stated:
+        is_in_sight = source.path == target.path and edge.line in (selection.shown_lines[source.key] or ())
+        if edge.kind is not EdgeKind.CONTAINS and not is_stated and not is_in_sight:
             line = markdown.relationship_entry(edge, source.qualified_name, target.qualified_name)
             if (room := room - utf8_size(line)) < 0 or len(lines) == _MAX_LISTED_RELATIONSHIPS:
                 break

@@ -1,0 +1,91 @@
+"""List further candidates by name alone, so that a caller who sees the right one can ask for its source."""
+
+import heapq
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from synapses_graph.context.draft import PacketDraft
+from synapses_graph.context.reply import utf8_size
+from synapses_graph.hints import Hint
+from synapses_graph.index.graph import Graph
+from synapses_graph.model import Symbol, SymbolKind, symbol_key
+
+_SHARE_BESIDE_SECTIONS = 0.15  # This is of the budget that the intent does not give to its sections.
+_MIN_BYTES, _MAX_BYTES = 120, 5000
+_MAX_WHOLE_PATH_CHARS = 32
+_HEADING = Hint(
+    '\n## More candidates (mode="context" prints any, as FILE::NAME)\n',
+    "\n## More candidates (`synapses show FILE::NAME ...` shows any)\n",
+)
+_HEADING_BYTES = max(map(utf8_size, _HEADING))
+_LINE_BYTES, _SEPARATOR_BYTES = len("- \n"), len(", ")
+
+
+class MoreList:
+    def __init__(self, graph: Graph, draft: PacketDraft, allowed: int) -> None:
+        self._graph = graph
+        self._hits = draft.further_hits
+        self._short_paths: dict[str, str] = {}
+        share = min(int(allowed * (1 - draft.section_share) * _SHARE_BESIDE_SECTIONS), _MAX_BYTES)
+        self._max_bytes = share if share >= _MIN_BYTES else 0
+        self.reserved_bytes = utf8_size(self.format(self.choose(self._max_bytes, draft.candidates)))
+
+    def choose(self, room: int, listed: Collection[int]) -> list[Symbol]:
+        """Return the hits that are likeliest for their bytes, best first. A file's path is paid for only once."""
+        by_path = defaultdict[str, list[int]](list)
+        for rank, hit in enumerate(self._hits):
+            if hit.symbol.key not in listed:
+                by_path[hit.symbol.path].append(rank)
+        names: dict[str, set[str]] = {}
+
+        def entry(rank: int) -> tuple[float, int, int]:
+            symbol = self._hits[rank].symbol
+            name = _short_name(symbol)
+            cost = 0 if name in names.get(symbol.path, ()) else utf8_size(name) + _SEPARATOR_BYTES
+            cost += 0 if symbol.path in names else utf8_size(self._short_path(symbol)) + _LINE_BYTES
+            return -self._hits[rank].odds / max(cost, 1), rank, cost
+
+        queue = sorted(entry(rank) for ranks in by_path.values() for rank in ranks)
+        chosen, room = set[int](), min(room, self._max_bytes) - _HEADING_BYTES
+        while queue:
+            rank = heapq.heappop(queue)[1]
+            symbol, cost = self._hits[rank].symbol, entry(rank)[2]
+            if rank in chosen or cost > room:
+                continue
+            room -= cost
+            chosen.add(rank)
+            is_new_file = symbol.path not in names
+            names.setdefault(symbol.path, set()).add(_short_name(symbol))
+            for other in by_path[symbol.path] if is_new_file else ():
+                heapq.heappush(queue, entry(other))
+        return [self._hits[rank].symbol for rank in sorted(chosen)]
+
+    def format(self, symbols: Sequence[Symbol]) -> str:
+        names = defaultdict[str, dict[str, None]](dict)
+        for symbol in symbols:
+            names[self._short_path(symbol)][_short_name(symbol)] = None
+        lines = (f"- {path}: {', '.join(filter(None, inside))}".removesuffix(": ") for path, inside in names.items())
+        return str(_HEADING) + "".join(f"{line}\n" for line in lines) if names else ""
+
+    def _short_path(self, symbol: Symbol) -> str:
+        """Cut a long path to the shortest end that no other file has."""
+        if len(symbol.path) <= _MAX_WHOLE_PATH_CHARS:
+            return symbol.path
+        if symbol.path not in self._short_paths:
+            parts, file_key = symbol.path.split("/"), symbol_key(symbol.file_id)
+            namesakes = (s for s in self._graph.symbols_named(parts[-1]) if s.kind is SymbolKind.FILE)
+            others = [f"/{file.path}" for file in namesakes if file.key != file_key]
+            ends = ("/" + "/".join(parts[start:]) for start in range(len(parts) - 1, 0, -1))
+            unique = next((end for end in ends if not any(other.endswith(end) for other in others)), None)
+            self._short_paths[symbol.path] = f"...{unique}" if unique else symbol.path
+        return self._short_paths[symbol.path]
+
+
+def _short_name(symbol: Symbol) -> str:
+    """A file needs no name beside its path, and a member needs no class if the file is named after that."""
+    if symbol.kind is SymbolKind.FILE:
+        return ""
+    owner, _, rest = symbol.qualified_name.partition(".")
+    stem = re.sub(r"[\W_]", "", symbol.path.rpartition("/")[2].rpartition(".")[0]).lower()
+    return rest if owner.lower() == stem and rest.endswith(symbol.name) else symbol.qualified_name
