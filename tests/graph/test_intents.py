@@ -196,4 +196,11 @@ class TimeColumn(Mixin, Column):
 def test_scope_keeps_the_surroundings_of_a_symbol_outside_it(shop):
     packet = shop.context("change Cart.total", intent="modify", scope="tests")
     assert ids(packet) == ["tests/test_cart.py::test_two_items"]
-    assert packet.data["omitted"] == [{"what": "out_of_scope", "count": 3, "call": "this call without a scope"}]
+    assert packet.data["omitted"] == [
+        {
+            "what": "out_of_scope",
+            "count": 3,
+            "call": "this call without a scope",
+            "command": "this command without --scope",
+        }
+    ]
