@@ -1,6 +1,6 @@
 """Decide which candidates and notes of a draft are shown, and how fully, within a number of bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from msgspec.structs import replace
