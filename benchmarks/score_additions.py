@@ -16,7 +16,6 @@ import re
 import shlex
 import subprocess
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
@@ -26,16 +25,18 @@ from score_replay import MAX_MESSAGE_CHARS, TRAILER, borrow_objects, check_out, 
 PATH = re.compile(r"[^\s:,`]+")
 TRANSLATIONS = re.compile(r"likewise (\S+) for (.+)")
 
+Outcome = tuple[str, str, dict[str, float]]  # The command, the intent and the figures for one commit.
+
 
 def named_files(markdown: str, files: set[str]) -> set[str]:
     grouped = {path.replace("*", code) for path, codes in TRANSLATIONS.findall(markdown) for code in codes.split()}
     return files & (grouped | set(PATH.findall(markdown)))
 
 
-def replay(repo: str, commits: list[str], options: argparse.Namespace) -> Iterator[tuple[str, str, dict[str, float]]]:
-    for commit in commits:
-        with tempfile.TemporaryDirectory() as folder:
-            root = (options.keep or Path(folder)) / commit
+def replay(repo: str, commits: list[str], options: argparse.Namespace) -> Iterator[Outcome]:
+    with tempfile.TemporaryDirectory() as folder:
+        for commit in commits:
+            root = options.keep / commit if options.keep else Path(folder)
             root.mkdir(parents=True, exist_ok=True)
             borrow_objects(options.clones / repo.replace("/", "+") / "repo", root)
             check_out(root, commit + "^")
@@ -47,6 +48,15 @@ def replay(repo: str, commits: list[str], options: argparse.Namespace) -> Iterat
                 named = named_files(subprocess.run(call, check=True, capture_output=True, text=True).stdout, files)
                 share = len(named & edited) / len(edited)
                 yield command, intent, {"named": 100 * share, "all_named": 100 * (share == 1), "files": len(named)}
+
+
+def report(repo: str, outcomes: list[Outcome]) -> None:
+    for command, intent in dict.fromkeys(outcome[:2] for outcome in outcomes):
+        rows = [outcome[2] for outcome in outcomes if outcome[:2] == (command, intent)]
+        means = {name: round(mean(row[name] for row in rows), 1) for name in rows[0]}
+        print(
+            json.dumps({"repo": repo, "command": command, "intent": intent, "commits": len(rows), **means}), flush=True
+        )
 
 
 def main() -> None:
@@ -61,14 +71,12 @@ def main() -> None:
     options = parser.parse_args()
 
     rows = [json.loads(line) for path in options.tasks for line in path.read_bytes().splitlines()]
-    results = defaultdict[tuple[str, str, str], list[dict[str, float]]](list)
+    everything: list[Outcome] = []
     for repo, tasks in itertools.groupby(rows, lambda row: row["repo"]):
-        for command, intent, figures in replay(repo, [task["commit"] for task in tasks], options):
-            results[repo, command, intent].append(figures)
-            results["all", command, intent].append(figures)
-    for (repo, command, intent), outcomes in sorted(results.items(), key=lambda pair: pair[0][0] == "all"):
-        means = {name: round(mean(outcome[name] for outcome in outcomes), 1) for name in outcomes[0]}
-        print(json.dumps({"repo": repo, "command": command, "intent": intent, "commits": len(outcomes), **means}))
+        outcomes = list(replay(repo, [task["commit"] for task in tasks], options))
+        report(repo, outcomes)
+        everything += outcomes
+    report("all", everything)
 
 
 if __name__ == "__main__":

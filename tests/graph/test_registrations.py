@@ -175,6 +175,25 @@ Users can export their data.
     assert "store.py::dump_user" in ids(packet)
 
 
+def test_functions_that_one_decorator_registers_are_a_family(project):
+    project.load("""
+#- filters.py
+@register.filter
+def truncate_words(text): ...
+@register.filter(name="upper")
+def to_upper(text): ...
+@register.tag
+def truncate_block(text): ...
+#- admin.py
+class DateFilter: ...
+class TextFilter: ...
+#- docs/filters.md
+truncatewords
+""")
+    packet = project.context("Where would I add a filter that truncates to a number of words?", intent="add")
+    assert (sibling(packet), places(packet)) == ("truncate_words", {"filters.py": 2, "docs/filters.md": 1})
+
+
 @pytest.mark.parametrize("budget", [100, 300, 1000, 4000])
 def test_files_that_do_not_fit_are_counted(project, budget):
     project.load(NOTIFIER)

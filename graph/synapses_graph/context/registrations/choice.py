@@ -13,6 +13,7 @@ from synapses_graph.context.registrations.fit import fit_of
 from synapses_graph.context.registrations.footprints import Footprints
 from synapses_graph.context.registrations.names import Name, squash
 from synapses_graph.index.fulltext.words import count_terms, stem
+from synapses_graph.model import CALLABLE_KINDS, Symbol
 from synapses_graph.search.documents import SCORE_DIGITS
 
 T = TypeVar("T")
@@ -39,10 +40,11 @@ class Choice(Struct, frozen=True):
 
 class SiblingChooser:
     def __init__(
-        self, footprints: Footprints, addition: Addition, weights: Mapping[str, float], hit_files: Mapping[str, float]
+        self, footprints: Footprints, addition: Addition, weights: Mapping[str, float], hits: Mapping[Symbol, float]
     ) -> None:
-        """The weights of the task's terms add up to about 1, and so do those of the hits' files."""
-        self._footprints, self._addition, self._weights, self._hit_files = footprints, addition, weights, hit_files
+        """The weights of the task's terms add up to about 1, and the hits have their scores, best first."""
+        self._footprints, self._addition, self._weights, self._hits = footprints, addition, weights, hits
+        self._hit_files = normalised({hit.path: score**0.5 for hit, score in reversed(list(hits.items()))})
         self._model = squash(addition.model.rpartition(".")[2])
         self._nearness = cache(self._measure_nearness)
 
@@ -80,7 +82,10 @@ class SiblingChooser:
 
     def _measure_nearness(self, family: Family, member: Member) -> float:
         handler = member.symbol.qualified_name if family.shape is Shape.ROUTES and member.symbol else ""
-        return _MODEL_NEARNESS if self._is_model(member) else self._overlap(f"{member.label} {handler}", family.owner)
+        # A field that is a hit only repeats the task's words, but a function that is one does a similar job.
+        as_hit = self._hits.get(member.symbol, 0.0) if member.symbol and member.symbol.kind in CALLABLE_KINDS else 0.0
+        overlap = self._overlap(f"{member.label} {handler}", family.owner)
+        return _MODEL_NEARNESS if self._is_model(member) else overlap + _HITS_WEIGHT * as_hit
 
     def _nearest_members(self, family: Family) -> list[Member]:
         """Among equals the later ones come first, as they are usually the newer."""
@@ -125,7 +130,7 @@ class SiblingChooser:
             rare = next(((s, found) for s in options if (found := self._footprints.places(s.name, s.beside))), None)
             if rare:
                 by_term.setdefault(rare[0].name.term, rare)
-            elif family.shape in (Shape.ROUTES, Shape.FLAGS) or self._is_model(member):
+            elif family.shape in (Shape.ROUTES, Shape.FLAGS) or (member.path and self._is_model(member)):
                 by_term[member.label] = Sibling(member, member.names[-1], owners[-1]), frozenset()
         return dict(by_term.values())
 
@@ -133,6 +138,11 @@ class SiblingChooser:
         """`SMTP_HOST` and `SMTP_PORT` are used together, so they are one witness, unless the task is about SMTP."""
         words = member.names[0].words
         return words[0] if words and stem(words[0]) not in self._weights and not member.aliases else member.label
+
+
+def normalised(weights: Mapping[str, float]) -> dict[str, float]:
+    total = sum(sorted(weights.values())) or 1.0
+    return {key: weights[key] / total for key in sorted(weights)}
 
 
 def _best_first(items: Sequence[T], score_of: Callable[[T], float]) -> list[T]:

@@ -25,6 +25,7 @@ class Shape(Enum):
     FLAGS = auto()
     TYPES = auto()  # These have one base, or their names end alike.
     FUNCTIONS = auto()  # These are in one file, and their names end alike.
+    DECORATED = auto()  # These functions are in one file, and one decorator registers them.
     FILES = auto()
     ROUTES = auto()
     LANGUAGES = auto()

@@ -20,6 +20,7 @@ _FIT_OF_SHAPE = {
     Kind.LANGUAGE: {Shape.LANGUAGES: 1.0, Shape.KEYS: 0.2, Shape.ENUM: 0.2},
     Kind.OTHER: {
         Shape.FILES: 0.7,
+        Shape.DECORATED: 0.7,
         Shape.ENUM: 0.5,
         Shape.TYPES: 0.45,
         Shape.CONSTANTS: 0.3,

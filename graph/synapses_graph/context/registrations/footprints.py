@@ -17,7 +17,7 @@ _IN_TRANSLATIONS = re.compile(
 )
 _LOCALE_IN_PATH = re.compile(rf"(?:(?<=[/.])|(?<=values-)|(?<=essages_)){LOCALE}(?=/|\.\w+$)")
 # A word that is in more places than this is a part of the project's vocabulary, and not the name of one thing.
-_MAX_PLACES = 40
+_MAX_PLACES, _MAX_PLACES_IN_SMALL_PROJECT, _MAX_SHARE_OF_FILES = 40, 12, 0.1
 _MAX_FILES = 200
 
 
@@ -38,6 +38,7 @@ class Footprints:
         self.graph = graph
         self.documents = load_documents(graph)
         self.paths = {key >> ORDINAL_BITS: path for key, path in graph.file_keys()}
+        self._max_places = min(max(len(self.paths) * _MAX_SHARE_OF_FILES, _MAX_PLACES_IN_SMALL_PROJECT), _MAX_PLACES)
         self._documents_by_term: dict[str, IntArray] = {}
         self._places_by_term: dict[tuple[str, str | None], frozenset[str] | None] = {}
         self._place_of_file: dict[int, str] = {}
@@ -66,7 +67,7 @@ class Footprints:
             files = self._files(documents[~self.documents.is_test[documents]])
             files &= self.files_with_identifier(beside) if beside else files
             places = frozenset(map(self._place, files)) if len(files) <= _MAX_FILES else None
-            self._places_by_term[key] = places if places and len(places) <= _MAX_PLACES else None
+            self._places_by_term[key] = places if places and len(places) <= self._max_places else None
         return self._places_by_term[key]
 
     def _place(self, file_id: int) -> str:

@@ -42,7 +42,7 @@ def folder_family(folder: str, paths: Iterable[str]) -> Iterator[Family]:
     for path in sorted(path for path in paths if path.startswith(folder)):
         entry, slash, _ = path[len(folder) :].partition("/")
         label = entry.partition(".")[0]
-        if label and not _SUPPORT_FILE.fullmatch(label):
+        if label and not _SUPPORT_FILE.fullmatch(label) and not folder.endswith(f"{label}/"):
             (subfolders if slash else files).setdefault(label, folder + entry + slash)
     for noun, entries in (("folders", subfolders), ("files", files)):
         entries = _of_one_role(entries)

@@ -69,7 +69,9 @@ class PlaceFinder:
         if self._is_language:
             found = locale_in(path) if name.text in path else None
             return found is not None and set(re.split("[-_]", found[0].lower())) == {name.text}
-        return not self._sibling.beside and name.squashed in squash(path) and name.column_in(path) is not None
+        if self._sibling.beside or name.squashed not in squash(path):
+            return False
+        return name.column_in(path.rpartition(".")[0] or path) is not None
 
     def _read(self, file: Symbol, *, is_own: bool, is_shared: bool) -> Place | None:
         if self._is_language and locale_in(file.path):
@@ -89,7 +91,9 @@ class PlaceFinder:
         named = self._sibling if own_lines else next(iter(found))
         numbers = own_lines or named.lines_in(file.path, lines, squashed, None)
         of_peers = sorted(number for peer in found if peer is not named for number in found[peer])
-        return Place(file, named, _most_telling_first(numbers, of_peers, lines, is_code(file.path)), count)
+        ranked = _most_telling_first(numbers, of_peers, lines, is_code(file.path))
+        declaration = named.member.line if named.member.path == file.path else 0
+        return Place(file, named, sorted(ranked, key=lambda number: number != declaration), count)
 
 
 def _most_telling_first(numbers: list[int], of_peers: Sequence[int], lines: Sequence[str], in_code: bool) -> list[int]:

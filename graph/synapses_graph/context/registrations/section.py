@@ -1,12 +1,12 @@
 """Add to a draft the nearest sibling of what its task adds, and the places that name that sibling."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from synapses_graph.context.draft import HITS_SECTION, PacketDraft
 from synapses_graph.context.intents import DEFAULT_INTENT
 from synapses_graph.context.registrations.addition import Addition, Kind, parse_addition
 from synapses_graph.context.registrations.candidates import FamilyFinder
-from synapses_graph.context.registrations.choice import Choice, SiblingChooser
+from synapses_graph.context.registrations.choice import Choice, SiblingChooser, normalised
 from synapses_graph.context.registrations.examples import add_example
 from synapses_graph.context.registrations.family import Shape
 from synapses_graph.context.registrations.footprints import Footprints
@@ -43,11 +43,11 @@ def add_registrations(draft: PacketDraft, graph: Graph, request: PacketRequest) 
     addition = parse_addition(task)
     if not (is_asked or addition.is_explicit):
         return
-    footprints, weights, hits = Footprints(graph), _weights(addition, draft), draft.in_sections(HITS_SECTION)
-    hit_files = _normalised({hit.symbol.path: hit.score**0.5 for hit in reversed(hits)})
-    families = FamilyFinder(footprints, addition, weights).find([hit.symbol for hit in hits])
+    footprints, weights = Footprints(graph), _weights(addition, draft)
+    hits = {hit.symbol: hit.score for hit in draft.in_sections(HITS_SECTION)}
+    families = FamilyFinder(footprints, addition, weights).find(list(hits))
     min_fit = _MIN_FIT if is_asked and addition.is_explicit else _MIN_CLEAR_FIT
-    choices = SiblingChooser(footprints, addition, weights, hit_files).rank(families, min_fit)
+    choices = SiblingChooser(footprints, addition, weights, hits).rank(families, min_fit)
     found = _with_places(footprints, choices, draft.in_scope)
     for share, (choice, places, unread) in zip(_BUDGET_SHARES, found, strict=False):
         is_nearest = draft.leading_section != REGISTRATIONS_SECTION
@@ -66,16 +66,11 @@ def add_registrations(draft: PacketDraft, graph: Graph, request: PacketRequest) 
 
 
 def _weights(addition: Addition, draft: PacketDraft) -> dict[str, float]:
-    weights = _normalised({term: weight for term, weight in draft.term_weights.items() if term in addition.terms})
+    weights = normalised({term: weight for term, weight in draft.term_weights.items() if term in addition.terms})
     for term, words in _IMPLIED_IN_ROUTE.items() if addition.kind is Kind.ROUTE else ():
         if not count_terms(words).keys().isdisjoint({addition.noun, *addition.terms}):
             weights[term] = max(weights.get(term, 0.0), _IMPLIED_WEIGHT)
     return weights
-
-
-def _normalised(weights: Mapping[str, float]) -> dict[str, float]:
-    total = sum(sorted(weights.values())) or 1.0
-    return {key: weights[key] / total for key in sorted(weights)}
 
 
 def _with_places(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from synapses_graph.context.neighbours import SUBTYPE_KINDS
 from synapses_graph.context.registrations.family import MIN_MEMBERS, Family, Member, Shape, without_shared_affixes
 from synapses_graph.context.registrations.names import Name, words_of
+from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import CALLABLE_KINDS, JOINED_KINDS, TYPE_KINDS, Symbol, SymbolKind
 
@@ -88,6 +89,24 @@ def flag_family(graph: Graph, file: Symbol) -> Iterator[Family]:
             flags.setdefault(flag, Member(f"--{flag}", names, file.path, number))
     if flags:
         yield Family(Shape.FLAGS, f"options in {file.path}", file.name, file.path, list(flags.values()))
+
+
+def decorated_family(graph: Graph, function: Symbol, noun: str) -> Iterator[Family]:
+    """Yield the functions beside this one, if a decorator such as `@register.filter` makes it a thing of that kind."""
+    lines = graph.lines(function.file_id)
+
+    def decorator_of(symbol: Symbol) -> str:
+        decorators = (line.strip().partition("(")[0] for line in lines[symbol.start_line - 1 : symbol.name_line - 1])
+        return next(
+            (text for text in decorators if text.startswith(("@", "#[", "[")) and noun in count_terms(text)), ""
+        )
+
+    if (decorator := decorator_of(function)) and (owner := graph.owner(function)):
+        alike = [s for s in graph.members(owner) if s.file_id == function.file_id and decorator_of(s) == decorator]
+        members = [Member(s.name, [Name(s.name)], s.path, s.name_line, s) for s in alike]
+        description = f"functions with `{decorator}` in {function.path}"
+        if members:
+            yield Family(Shape.DECORATED, description, words_of(decorator)[-1], function.path, members)
 
 
 def subtype_family(graph: Graph, base: Symbol) -> Iterator[Family]:
