@@ -75,7 +75,7 @@ def test_map_of_an_application_has_what_its_own_code_declares(project):
         ("command", "close-month", "ledger/cli.py:3"),
         ("worker", "send_reminders", "ledger/tasks.py:3"),
     ]
-    assert "\n## Routes: 3\n- in ledger/app.py: /api/v1/invoices (2), /health (1)\n" in overview.markdown
+    assert "\n## Routes: 3\n- in ledger/app.py: /api/v1/invoices x2, /health x1\n" in overview.markdown
     assert named(overview, "models") == [("model", "Invoice", "ledger/models.py:4")]
     assert sorted(command["cwd"] for command in overview.data["commands"]) == [".", "agent"]
     assert overview.data["omitted"] == []

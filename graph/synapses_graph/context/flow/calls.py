@@ -1,7 +1,7 @@
 """The small section that says what the focus calls, in order, for a task that does not ask about an event."""
 
 from synapses_graph.context.draft import PacketNote
-from synapses_graph.context.flow.roles import is_plain_helper
+from synapses_graph.context.flow.roles import helper_mark
 from synapses_graph.context.reply import join_first_few
 from synapses_graph.context.section_inputs import SectionInputs
 from synapses_graph.model import EdgeKind
@@ -20,7 +20,7 @@ def add_flow(s: SectionInputs) -> None:
         ):
             continue
         called = sorted(s.neighbours.outward(symbol, EdgeKind.CALLS), key=lambda n: (n.lines[0], n.symbol.id))
-        if ordered := [neighbour.symbol for neighbour in called if not is_plain_helper(neighbour.symbol)]:
+        if ordered := [neighbour.symbol for neighbour in called if not helper_mark(neighbour.symbol)]:
             names = join_first_few([callee.qualified_name for callee in ordered], _MAX_LISTED_CALLEES)
             data = {"id": symbol.id, "calls": [callee.id for callee in ordered[:_MAX_LISTED_CALLEES]]}
             s.draft.notes.append(

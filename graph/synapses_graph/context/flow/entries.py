@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from synapses_graph.context.flow.links import symbols_before
 from synapses_graph.context.flow.question import FlowQuestion, says_only_its_role
-from synapses_graph.context.flow.roles import is_named_for_query, is_plain_helper, is_scaffolding
+from synapses_graph.context.flow.roles import is_helper_for, is_named_for_query, is_scaffolding
 from synapses_graph.index.entry_points import framework_callers
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import all_routes
@@ -22,6 +22,7 @@ _DECAY_PER_CALL = 0.93
 _MIN_SCORE = 0.14  # Below this, the hits are a better answer than a flow.
 _ROUTE_PRIOR, _FRAMEWORK_PRIOR, _UNCALLED_PRIOR, _INNER_PRIOR = 1.0, 0.9, 0.6, 0.48
 _WRONG_METHOD_FACTOR, _ADMIN_FACTOR = 0.65, 0.65
+_OTHER_THING_FACTOR = 0.75
 _MAX_ANCHORS, _MAX_ROUTE_ANCHORS, _MAX_CLIMB_DEPTH, _MAX_CLIMBED = 10, 6, 6, 40
 _MAX_CALLERS = 25  # What has more callers than this is part of every flow.
 _MIN_SURE_FIT, _MIN_SURE_ANCHOR = 0.6, 0.4
@@ -81,6 +82,7 @@ def _anchors(
 ) -> list[tuple[Symbol, float]]:
     """Return the functions that are likeliest to be on the flow, and the routes whose names say the event."""
     odds = {hit.symbol: hit.odds for hit in hits if hit.symbol.kind in CALLABLE_KINDS and not hit.symbol.is_test}
+    odds = {symbol: value for symbol, value in odds.items() if not is_scaffolding(symbol.path)}
     routes = [route for route in all_routes(graph) if not route.is_test and route.handler is not None]
     graph.symbols(key for route in routes for key in (route.key, route.handler) if key)  # One query reads them all.
     fits = {
@@ -140,7 +142,10 @@ def _route_fit(question: FlowQuestion, route: Symbol, handler: Symbol) -> float:
     place = f"{_end_of_path(handler)} {pattern}"
     both = question.fit(f"{own} {pattern}", place, method)
     # Either may be enough, but a handler that has several routes is best entered by the one that says the event.
-    return 0.5 * both + 0.5 * max(both, question.fit(own, place, method))
+    fit = 0.5 * both + 0.5 * max(both, question.fit(own, place, method))
+    # The last segment says what the route acts on: `/bookmarks/{id}/tags` adds a tag.
+    last = pattern.rstrip("/").rpartition("/")[2]
+    return fit if not fit or question.fit(last) or says_only_its_role(last) else fit * _OTHER_THING_FACTOR
 
 
 def _end_of_path(symbol: Symbol) -> str:
@@ -159,7 +164,7 @@ def _prior(graph: Graph, question: FlowQuestion, symbol: Symbol, before: list[Sy
     if (
         is_handler
         or is_scaffolding(symbol.path)
-        or is_plain_helper(symbol)
+        or is_helper_for(question, symbol)
         or any("preview" in caller for caller in callers)
     ):
         return 0.0

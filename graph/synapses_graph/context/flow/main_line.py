@@ -137,7 +137,7 @@ class MainLine:
 
     def _weigh_call(self, step: Step, link: Link, callers: int) -> tuple[float, float]:
         graph, target = self._graph, link.target
-        if target.is_constructor or roles.is_plain_helper(target):
+        if target.is_constructor or roles.is_helper_for(self._question, target):
             return 0.0, 0.0
         acts, is_store = roles.is_named_for_effect(target), roles.is_in_store(target)
         call = graph.lines(step.symbol.file_id)[link.line - 1]

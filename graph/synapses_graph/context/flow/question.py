@@ -32,7 +32,8 @@ _FORMS = (
 _HINT = re.compile(r"(?i)what |through |trace |flow|life ?cycle|to.end|by step| /")
 _ACTOR = (
     r"(?i)^(?:(?:an?|the) (?:\w+ )??(?:user|customer|client|visitor|admin\w*|person|member|browser|shopper|author)"
-    r" (?=\w+s\b)|(?:users|someone|somebody|i|we|you) )(?!(?:is|are|gets?|has|was)\b)"
+    r" (?=\w+s\b)|an? \w+ (?=\w+s (?:an?|the|their) )"
+    r"|(?:users|someone|somebody|i|we|you) )(?!(?:is|are|gets?|has|was)\b)"
 )
 # These words say only that the event takes place, or ask for the whole of it.
 _FILLER = (
@@ -44,7 +45,11 @@ _PARTICLE = r"(?i)(?<!\S)(sign|log|check)(?:s|ed|ged|ing|ging)?[ -](up|in|out|of
 _END_OF_CLAUSE = r"[,;?(]|[.:] | and | until | to the (?:database|db)\b"
 # Each row has the verbs that a question may use, those that code uses for them, and the HTTP methods that mean them.
 _VERBS = (
-    ("create add submit post place write make new leave", "create add store new save insert post submit", "POST"),
+    (
+        "create add submit post place write make new leave record",
+        "create add store new save insert post submit",
+        "POST",
+    ),
     ("upload", "create store add", "POST PUT"),
     ("publish", "create store send post", "POST"),
     ("send", "create post deliver notify dispatch", "POST"),
@@ -69,7 +74,7 @@ _IRREGULAR_VERBS = {
 }
 # The ranking is given these too, as a project has only one of the names.
 _OTHER_NAMES = {"signup": "register", "regist": "signup", "signin": "login", "signout": "logout"}
-_MAX_JOINED_WORDS = 4
+_MAX_JOINED_WORDS, _ROOT_CHARS, _MIN_ABBREVIATION_CHARS = 4, 6, 4
 _OBJECT_WEIGHT = 0.5
 # These parts of a name say what kind of thing it is, and nothing about the event.
 _ROLE_WORDS = """
@@ -97,7 +102,7 @@ class FlowQuestion(Struct, frozen=True):
     def is_about(self, known_terms: Collection[str]) -> bool:
         """Return False if the code has none of the event's things, since any route would fit a verb alone."""
         things = [word for word in self.concepts if word != self.verb]
-        return not things or any(word in known_terms for word in things)
+        return not things or any(term in known_terms for word in things for term in self.concepts[word])
 
     def fit(self, names: str, path: str = "", method: str = "") -> float:
         """Return from 0 to 1: how much of the event some names say, less if they also say other things."""
@@ -133,8 +138,20 @@ def _terms(names: str) -> dict[str, tuple[str, ...]]:
     for parts in map(split_identifier, WORD.findall(names)):
         telling = {part: stem(part) for part in parts if part not in STOP_WORDS and part.isalpha() and len(part) > 1}
         terms |= {term: (term,) for term in telling.values()}
+        terms |= {_root_of(term): (term,) for term in telling.values() if len(term) > _ROOT_CHARS}
         terms |= {stem(a + b): tuple(telling[p] for p in (a, b) if p in telling) for a, b in pairwise(parts)}
     return terms
+
+
+def _root_of(term: str) -> str:
+    """Words such as `subscribe` and `subscription` have different stems."""
+    return f"{term[:_ROOT_CHARS]}-"
+
+
+def _variants_of(term: str) -> dict[str, float]:
+    shortened = [term[:end] for end in range(_MIN_ABBREVIATION_CHARS, len(term) - _MIN_ABBREVIATION_CHARS + 1)]
+    roots = [_root_of(term)] if len(term) > _ROOT_CHARS else []
+    return dict.fromkeys(shortened + roots, _SYNONYM_STRENGTH) | {term: 1.0}
 
 
 def flow_question(task: TaskQuery) -> FlowQuestion | None:
@@ -157,7 +174,7 @@ def flow_question(task: TaskQuery) -> FlowQuestion | None:
     verbs = _terms_in_order(passive[1])[:1] if passive else terms[:1] if has_actor else terms
     verb, row = next(((t, row) for t in verbs for row in _VERBS if t in _stems(row[0])), ("", ("", "", "")))
     synonyms = dict.fromkeys(_stems(row[1]) - set(terms), _SYNONYM_STRENGTH)
-    concepts = {term: (synonyms if term == verb else {}) | {term: 1.0} for term in terms}
+    concepts = {term: (synonyms if term == verb else {}) | _variants_of(term) for term in terms}
     for one, other in permutations(terms[:_MAX_JOINED_WORDS], 2):  # Commands have names such as `sendalerts`.
         for joined in (stem(one + other), stem(f"{one}e{other}")):
             concepts[one][joined] = concepts[other][joined] = 1.0

@@ -2,6 +2,7 @@
 
 import re
 
+from synapses_graph.context.flow.question import FlowQuestion
 from synapses_graph.index.fulltext.words import split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol, SymbolKind
@@ -24,7 +25,7 @@ _HELPER_NAME = (
 _HELPER_OWNER = r"(?:Logger|Logging|Log|Exception|Error|Metrics|Tracer)(?:Adapter|Wrapper|Service)?\.[^.]+$"
 _HELPER_PATH = r"(?i)(?:^|/)(?:log(?:ger|ging)?|i18n|locale|metrics?|telemetry|errors?|exceptions?)(?:/|\.\w+$)"
 _UTILITY_PATH = r"(?i)(?:^|/|_|\.|(?<=[a-z])(?=[UH]))(?:util(?:s|ity|ities)?|helpers?)(?:/|\.\w+$)"
-_SCAFFOLDING_PATH = r"(?i)(?:^|/)(?:testing|_*mocks?_*|fixtures|seed(?:er)?s?|benchmarks?)(?:/|\.\w+$)|\.stories\."
+_SCAFFOLDING_PATH = r"(?i)(?:^|/)(?:testing|_*mocks?_*|\w*fixtures|seed(?:er)?s?|benchmarks?)(?:/|\.\w+$)|\.stories\."
 _WRITES = (
     r"(?i)\b(?:insert\s+into|delete\s+from|update\s+\S+\s+set)\b|(?:\.|->|::)(?:save\w*|persist|flush|commit|upsert"
     r"|insert\w*|bulk_\w+|(?:create|update|delete|destroy)(?:_?(?:all|many|one|columns?|async))?|addasync|delay"
@@ -34,14 +35,20 @@ _STORE_OWNER = r"(?i)(?:repo|repository|dao|store|storage|mapper|queries|db)(?:i
 _FAILURE = r"\s*(?:\}\s*)?(?:except\b|catch\b|rescue\b|if\b.*\berr\w* != nil|Err\(.*=>)"
 _RAISES = r"\s*(?:raise|throw|panic|return Err)\b"
 _MAX_BRANCH_LINES = 12
+_NEVER_HELPERS = (SymbolKind.FILE, SymbolKind.ROUTE)
 
 
-def is_plain_helper(symbol: Symbol) -> bool:
-    """Return whether a symbol only logs, formats or makes an error, whoever calls it."""
-    if symbol.kind in (SymbolKind.FILE, SymbolKind.ROUTE):
-        return False
+def helper_mark(symbol: Symbol) -> str:
+    """Return the part of a symbol's name or path that says it only logs, formats or makes an error, if any does."""
     texts = ((_HELPER_NAME, symbol.name), (_HELPER_OWNER, symbol.qualified_name), (_HELPER_PATH, symbol.path))
-    return any(re.search(pattern, text) for pattern, text in texts)
+    found = (re.search(pattern, text) for pattern, text in texts if symbol.kind not in _NEVER_HELPERS)
+    return next((match[0] for match in found if match), "")
+
+
+def is_helper_for(question: FlowQuestion, symbol: Symbol) -> bool:
+    """In a question about logs or metrics, the code for those is the main line."""
+    mark = helper_mark(symbol)
+    return bool(mark) and not question.fit(mark.partition(".")[0])
 
 
 def is_scaffolding(path: str) -> bool:

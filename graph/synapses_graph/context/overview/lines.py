@@ -50,7 +50,7 @@ def route_lines(groups: list[Json], limit: int) -> Iterator[Line]:
     sets = list(by_files.values()) if len(by_files) <= limit else _by_folder(groups, lambda g: g["paths"], limit)
     for members in sorted(sets, key=lambda members: -sum(group["count"] for group in members)):
         paths = list(dict.fromkeys(path for group in members for path in group["paths"]))
-        names = [f"{group['prefix']} ({group['count']:,})" for group in members]
+        names = [f"{group['prefix']} x{group['count']}" for group in members]
         yield _line("routes", f"in {_where(paths, _MAX_NAMED_FILES)}", names, members, limit)
 
 
