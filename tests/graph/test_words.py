@@ -193,3 +193,14 @@ def test_a_setting_comes_with_the_code_that_reads_it(project):
         ".env.example": [1],
         "app.py": [10],
     }
+
+
+def test_a_text_is_found_in_catalogues_that_the_index_lacks(project):
+    padding = "".join(f'  "filler{number}": "{"Wort " * 10}",\n' for number in range(1000))
+    project.load(SIGN_IN).write("locales/de.json", f'{{\n{padding}  "login": {{"locked": "Bitte später erneut"}}\n}}')
+    project.write("templates/hi.html", "<p>\n{% blocktrans %}Welcome back, {{ name }}{% endblocktrans %}</p>")
+    entry = 'msgid "Welcome back, %(name)s"\nmsgstr ""\n"Schön, dich wieder "\n"zu sehen, %(name)s"\n'
+    project.write("locale/de/LC_MESSAGES/django.po", entry)
+    assert first(project, 'It says "Bitte später erneut"', 2) == [("throttle", [2]), ("login.locked", [6])]
+    packet = project.context('"Schön, dich wieder zu sehen, Ann" is too long').data
+    assert (packet["entities"][0]["path"], packet["remarks"]) == ("templates/hi.html", [])

@@ -75,7 +75,7 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     draft.add_subjects(routes, "matches a URL in the task")
     draft.add_subjects(settings_in_task(graph, task.text) if task else [], "named in the task")
     add_users_of_settings(draft, graph)
-    ranking = Ranking(graph, task, request.disabled_signals) if task else None
+    ranking = Ranking(graph, task, request.disabled_signals, request.root) if task else None
     if ranking:
         _add_task_hits(draft, graph, request, ranking, has_routes=bool(routes), named_only=has_changes)
         add_users_of_settings(draft, graph)

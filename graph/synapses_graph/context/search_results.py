@@ -98,7 +98,7 @@ def _ranked_hits(graph: Graph, root: Path, request: SearchRequest, in_scope: Pat
         exact = []
     exact = exact or graph.symbols(route.key for route in find_routes(graph, query))
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
-    ranking = Ranking(graph, parse_task_text(query), request.disabled_signals)
+    ranking = Ranking(graph, parse_task_text(query), request.disabled_signals, root)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
     results: list[_SearchHit] = [(symbol, "exact match", []) for symbol in exact]
     sure = [place for place in ranking.text_places if place.is_sure and place.symbol not in exact]

@@ -70,13 +70,16 @@ def evaluate_on_shortlist(shortlist: Shortlist, name: str) -> Scores:
 
 
 class Ranking:
-    def __init__(self, graph: Graph, task: TaskQuery, disabled_signals: Sequence[str] = ()) -> None:
+    def __init__(
+        self, graph: Graph, task: TaskQuery, disabled_signals: Sequence[str] = (), root: Path | None = None
+    ) -> None:
+        """With the project's `root`, a text in another language is also sought in catalogues that the index lacks."""
         for name in disabled_signals:
             require_choice("signal", name, SIGNAL_NAMES)
         self.task = task
         self._weights = fitted_weights().without(disabled_signals)
         self._evidence = TaskEvidence(graph, task)
-        self.text_places, explained = find_text_places(self._evidence)
+        self.text_places, explained = find_text_places(self._evidence, root)
         self.missing_words = find_missing_words(self._evidence, explained)
         self.text_places += [place for word in self.missing_words for place in word.places]
         if stand_ins := [word.stand_in for word in self.missing_words if word.stand_in]:

@@ -47,6 +47,10 @@ class Alignment(NamedTuple):
     is_whole: bool  # It runs from the start of a string, an element or a sentence to the end of one.
 
 
+def with_holes_filled(text: str) -> str:
+    return _ANY_HOLE.sub("0", text)
+
+
 def alignments(passage: Passage, source: str) -> Iterator[Alignment]:
     """Yield each run of words that both have, if it has two words or is the whole passage. `source` is lower case."""
     text = _ESCAPE_OR_APOSTROPHE.sub(lambda found: " " * len(found[0]), source)

@@ -29,21 +29,20 @@ class CatalogueKey(NamedTuple):
     setting: Symbol | None  # The key has a symbol if the index has read the base catalogue.
 
 
-def key_at(graph: Graph, file: Symbol, line: int, column: int) -> CatalogueKey | None:
-    """Return the key of the text at a place, or None if that place is not in a text."""
-    *above, own = graph.lines(file.file_id)[:line]
-    lines = [*above, own[:column]]
-    parts = _xml_key(lines) if file.path.endswith(("xml", "resx", "xlf", "xliff")) else _key_path(lines, own)
+def key_at(graph: Graph, path: str, lines: list[str], column: int) -> CatalogueKey | None:
+    """Return the key of the text at a column of the last of a file's first lines, or None if no text is there."""
+    before = [*lines[:-1], lines[-1][:column]]
+    parts = _xml_key(before) if path.endswith(("xml", "resx", "xlf", "xliff")) else _key_path(before, lines[-1])
     if not parts:
         return None
-    stem = file.path.rpartition("/")[2].partition(".")[0]
+    stem = path.rpartition("/")[2].partition(".")[0]
     singular = [*parts[:-1], _FORM.sub("", parts[-1])]
     # Rails puts the language before the key, and Laravel leaves out the file's name.
-    names = [".".join(filter(None, p)) for path in (parts, singular) for p in (path, path[1:], [stem, *path])]
+    names = [".".join(filter(None, p)) for keys in (parts, singular) for p in (keys, keys[1:], [stem, *keys])]
     for name in filter(None, names):
         if settings := [s for s in graph.symbols_named(name) if s.kind is SymbolKind.SETTING and not s.is_test]:
-            return CatalogueKey(name, max(settings, key=lambda s: (s.path == file.path, f"/{stem}." in s.path)))
-    if file.path.endswith(".php"):
+            return CatalogueKey(name, max(settings, key=lambda s: (s.path == path, f"/{stem}." in s.path)))
+    if path.endswith(".php"):
         return CatalogueKey(".".join([stem, *parts]), None)
     return CatalogueKey(".".join(parts[1:] if parts[0] == stem and len(parts) > 1 else parts), None)
 

@@ -26,6 +26,7 @@ class Passage:
         self.text = text
         self.is_quoted = is_quoted
         self.may_be_a_text = is_quoted or is_whole_task  # A task of one line may be nothing but the text.
+        self.reports_a_fault = bool(_REPORTS_A_FAULT.search(text))
         self.terms = [term for word in WORD.findall(text) for term in _terms_to_look_up(word)]
 
     @cached_property

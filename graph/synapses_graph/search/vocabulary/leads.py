@@ -29,7 +29,10 @@ class WordLeads:
         self._has_word = e.zero_scores() > 0
         self._has_word[e.body_field.documents_with(term)] = True
         in_catalogue = self._lines(e.has_role(FileRole.BASE_CATALOGUE) & ~e.documents.is_test)
-        keys = (key_at(e.graph, symbol, line, text.lower().rfind(term[:-1])) for symbol, line, text in in_catalogue)
+        keys = (
+            key_at(e.graph, symbol.path, e.graph.lines(symbol.file_id)[:line], text.lower().rfind(term[:-1]))
+            for symbol, line, text in in_catalogue
+        )
         self._keys: list[CatalogueKey] = list({key.name: key for key in keys if key}.values())
 
     def _lines(self, among: BoolArray) -> Iterator[tuple[Symbol, int, str]]:

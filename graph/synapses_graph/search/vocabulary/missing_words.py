@@ -14,7 +14,7 @@ from synapses_graph.search.vocabulary.ordinary_words import is_ordinary
 
 _MIN_WORD_CHARS = 4
 _MAX_MISSING_WORDS = 3
-_MAX_STRAY_USES = 2  # So few uses, in no name, may be comments in code that has another word for the thing.
+_MAX_STRAY_USES = 6  # So few uses, in no name, may be comments in code that has another word for the thing.
 _MAX_TERMS_OF_BRIEF_TASK = 10
 _NOT_A_WORD = re.compile(r"\d\d|^\d|[^\x00-\x7f]")
 _KINDS_OF_TEXT = {"translations": CATALOGUE_ROLES, "templates": (FileRole.TEMPLATE,), "docs": (FileRole.PROSE,)}
