@@ -78,6 +78,7 @@ class DocumentTable:
         self.is_callable: BoolArray = self.has_kind(*CALLABLE_KINDS)
         self.static_signal_cache: dict[str, Scores] = {}
         self.file_roles: IntArray | None = None  # They are worked out when first needed.
+        self.role_mask_cache: dict[tuple[int, ...], BoolArray] = {}
         self._ids_in_key_order = np.argsort(self.keys, kind="stable")
         self._sorted_keys = self.keys[self._ids_in_key_order]
 

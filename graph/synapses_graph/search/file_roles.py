@@ -74,4 +74,6 @@ def has_role(graph: Graph, documents: DocumentTable, *roles: FileRole) -> BoolAr
         files, by_file = graph.file_keys(), np.zeros(documents.count, np.int64)
         by_file[documents.ids_for_keys([key for key, _ in files])] = [role_of(path) for _, path in files]
         documents.file_roles = by_file[documents.file_document]
-    return np.array([role in roles for role in FileRole])[documents.file_roles]
+    if roles not in (masks := documents.role_mask_cache):
+        masks[roles] = np.array([role in roles for role in FileRole])[documents.file_roles]
+    return masks[roles]

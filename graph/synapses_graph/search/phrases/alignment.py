@@ -47,8 +47,8 @@ class Alignment(NamedTuple):
     is_whole: bool  # It runs from the start of a string, an element or a sentence to the end of one.
 
 
-def with_holes_filled(text: str) -> str:
-    return _ANY_HOLE.sub("0", text)
+def without_holes(text: str) -> str:
+    return _ANY_HOLE.sub("", text)
 
 
 def alignments(passage: Passage, source: str) -> Iterator[Alignment]:

@@ -11,7 +11,7 @@ from synapses_graph.model import CALLABLE_KINDS, Symbol
 from synapses_graph.search.documents import Bm25Field, BoolArray, Scores
 from synapses_graph.search.evidence import TaskEvidence
 from synapses_graph.search.file_roles import CATALOGUE_ROLES, FileRole, role_of
-from synapses_graph.search.phrases.alignment import with_holes_filled
+from synapses_graph.search.phrases.alignment import without_holes
 from synapses_graph.search.phrases.catalogue_keys import CatalogueKey, key_at, users_of_key
 from synapses_graph.search.phrases.matching import Match, matches_by_text, strength_of
 from synapses_graph.search.phrases.passages import Passage, passages_of
@@ -91,7 +91,7 @@ def _places_of_translation(e: TaskEvidence, root: Path, passage: Passage) -> Ite
     best = max((quality for quality, _ in sure), default=None)
     for key in list(dict.fromkeys(key for quality, key in sure if quality == best))[:_FEW_PLACES]:
         # With gettext the key is the English text, whose holes a template writes in its own way.
-        english = Passage(with_holes_filled(key.name), is_quoted=True, is_whole_task=False)
+        english = Passage(without_holes(key.name), is_quoted=True, is_whole_task=False)
         groups = matches_by_text(e, _field_for(e, [english]), english) if " " in key.name else []
         if groups and groups[0][0].strength == 1:
             places = _places_of_matches(e, groups[0])

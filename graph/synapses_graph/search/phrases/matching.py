@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from synapses_graph.index.fulltext.words import STOP_WORDS, tokenize
+from synapses_graph.index.fulltext.words import STOP_WORDS
 from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.documents import Bm25Field, IntArray
 from synapses_graph.search.evidence import TaskEvidence
@@ -23,6 +22,7 @@ _WEAK = 0.4
 _MAX_TERMS_SKIPPED = 3  # The value in a hole interrupts a run of terms.
 _MIN_SHARE_OF_BEST_RUN = 0.35
 _CANDIDATES_PER_LINE, _CANDIDATES_PER_FAULT, _CANDIDATES_PER_QUOTATION = 4, 16, 24
+_MAX_WINDOWS = 40
 _MAX_DOCUMENT_CHARS = 200_000
 _COMMENT = re.compile(r"\s*(?:#(?!\{)|//|/?\*|--|<!--|\{#|\{\{--|<%#)|[^\"'`]*\s(?:#|//) ")
 
@@ -66,26 +66,38 @@ def _candidates(e: TaskEvidence, field: Bm25Field, passage: Passage) -> IntArray
 def _matches(e: TaskEvidence, passage: Passage, symbol: Symbol) -> Iterator[Match]:
     lines = e.graph.lines(symbol.file_id)
     source = "\n".join(lines[symbol.start_line - 1 : symbol.end_line])[:_MAX_DOCUMENT_CHARS].lower()
-    if not _shares_neighbouring_words(passage, source):
-        return
-    role = role_of(symbol.path)
-    for found in alignments(passage, source):
-        if strength := strength_of(passage, found, role):
-            first = symbol.start_line + source.count("\n", 0, found.start)
-            numbers = list(range(first, first + source.count("\n", found.start, found.end) + 1))
-            holder = e.graph.symbols_at(symbol.file_id, [first])[0]
-            is_doc = holder.kind is not SymbolKind.SECTION and holder.header_end < first < holder.body_line
-            before = source[source.rfind("\n", 0, found.start) + 1 : found.start]
-            if not is_doc and not _COMMENT.match(before):
-                yield Match(e.document_symbol(holder), numbers, len(before), found, strength)
+    for start, end in _windows(passage, source):
+        role = role_of(symbol.path)
+        for found in alignments(passage, source[start:end]):
+            offset = start + found.start
+            before = source[source.rfind("\n", 0, offset) + 1 : offset]
+            if (strength := strength_of(passage, found, role)) and not _COMMENT.match(before):
+                first = symbol.start_line + source.count("\n", 0, offset)
+                numbers = list(range(first, first + source.count("\n", offset, start + found.end) + 1))
+                holder = e.graph.symbols_at(symbol.file_id, [first])[0]
+                if holder.kind is SymbolKind.SECTION or not holder.header_end < first < holder.body_line:
+                    yield Match(e.document_symbol(holder), numbers, len(before), found, strength)
 
 
-def _shares_neighbouring_words(passage: Passage, source: str) -> bool:
-    """This test is many times quicker than the alignment, and few candidates pass it."""
-    if len(passage.words) < _MIN_UNQUOTED_WORDS or not passage.text.isascii():
-        return True
-    text = b" ".join(tokenize(source)).decode()
-    return any(f"{first} {second}" in text for first, second in pairwise(passage.words))
+def _windows(passage: Passage, source: str) -> list[tuple[int, int]]:
+    """Return the stretches of whole lines that have an anchor, each with the lines above and below."""
+    spans = set()
+    for anchor in passage.anchors:
+        offset = source.find(anchor)
+        while offset >= 0 and len(spans) < _MAX_WINDOWS:
+            start, end = source.rfind("\n", 0, offset) + 1, _line_end(source, offset)
+            if not _COMMENT.match(source[start:offset]):
+                spans.add((source.rfind("\n", 0, max(start - 1, 0)) + 1, _line_end(source, end + 1)))
+            offset = source.find(anchor, end)
+    windows: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        joins = bool(windows) and start <= windows[-1][1] + 1
+        windows.append((windows.pop()[0] if joins else start, end))
+    return windows
+
+
+def _line_end(source: str, offset: int) -> int:
+    return end if (end := source.find("\n", offset)) >= 0 else len(source)
 
 
 def strength_of(passage: Passage, found: Alignment, role: FileRole) -> float:

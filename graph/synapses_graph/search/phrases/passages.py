@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from synapses_graph.index.fulltext.words import WORD, terms_of_word
+from synapses_graph.index.fulltext.words import STOP_WORDS, WORD, terms_of_word
 
 # In a script without spaces, each character is taken as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -17,8 +17,8 @@ _REPORTS_A_FAULT = re.compile(r"(?i)error|exception|warn|fatal|panic|fail|invali
 _STACK_FRAME = re.compile(r'\s*(?:File "|at \S+ ?\(|from \S+:\d|#\d+ )')
 _MAX_LINE_CHARS = 600
 _MAX_QUOTATIONS = 8
-_MAX_PASSAGES = 16
-_MAX_TERMS = 160  # The search for candidates takes time for each term of all the passages.
+_MAX_PASSAGES, _MAX_PLAIN_LINES = 12, 3
+_MAX_TERMS = 100  # The search for candidates takes time for each term of all the passages.
 
 
 class Passage:
@@ -36,6 +36,20 @@ class Passage:
     @cached_property
     def words(self) -> list[str]:
         return [word[0].lower() for word in self.written]
+
+    @cached_property
+    def anchors(self) -> list[str]:
+        """Short runs of words, one of which any match has unbroken. To find them is far quicker than to align."""
+        written = self.written
+        if len(written) <= 2:
+            return [max(self.words, key=len)]
+        runs = []
+        for position, word in enumerate(written[:-1]):
+            # A line of prose shares many pairs of words with any comment.
+            size = 2 if self.may_be_a_text or self.reports_a_fault or word[0].istitle() else 3
+            if not STOP_WORDS.issuperset(words := self.words[position : position + size]) and len(words) == size:
+                runs.append(self.text[word.start() : written[position + size - 1].end()].lower())
+        return [run for run in dict.fromkeys(runs) if " " in run or not run.isascii()]
 
     @cached_property
     def positions(self) -> dict[str, list[int]]:
@@ -58,7 +72,9 @@ def passages_of(task: str) -> list[Passage]:
     # One quoted word further down is more often a value in pasted code than a label.
     quotations = [text for text in dict.fromkeys(quoted) if " " in text or text in title or not text.isascii()]
     texts = dict.fromkeys(quotations[:_MAX_QUOTATIONS], True) | {title: False}
-    texts |= {line: False for line in lines if line not in texts and (line.count(" ") > 1 or not line.isascii())}
+    lines = [line for line in lines if line not in texts and (line.count(" ") > 1 or not line.isascii())]
+    faults = sum(bool(_REPORTS_A_FAULT.search(line)) for line in lines)
+    texts |= dict.fromkeys(lines[: faults + _MAX_PLAIN_LINES], False)
     passages: list[Passage] = []
     room = _MAX_TERMS
     for text, is_quoted in texts.items():
