@@ -1,6 +1,7 @@
 """Find the project's names that are nearest to a word: a misspelling, another inflection or a part of a compound."""
 
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from synapses_graph.index.fulltext.segment import NAME_TERM_PREFIX
@@ -32,10 +33,10 @@ def near_names(e: TaskEvidence, word: str) -> NearNames:
     alike = [other for other in vocabulary if other[0] == term[0]] if edits else []
     close = process.extract(term, alike, scorer=OSA.distance, score_cutoff=edits + 1, limit=None)
     starts = [other for other in alike if len(other) >= _MIN_SHARED_START and other[:-1] == whole[: len(other) - 1]]
-    proposed = [other for other, _, _ in sorted(close, key=lambda found: (found[1], found[0]))][:_MAX_TERMS_TRIED]
+    proposed = [other for other, _, _ in sorted(close, key=lambda found: (found[1], found[0]))]
     slips = []
-    for other in dict.fromkeys(proposed + starts[:_MAX_TERMS_TRIED]):
-        for symbol in (symbols := _definitions(e, other)):
+    for other, symbols in (_first_defined(e, proposed) | _first_defined(e, starts)).items():
+        for symbol in symbols:
             spelling = _spelling_in(symbol, other)
             letters = "".join(split_identifier(spelling))
             endings = ("", "s", "ed", "ing") if spelling.isalpha() and spelling.islower() else ("",)
@@ -53,8 +54,13 @@ def near_names(e: TaskEvidence, word: str) -> NearNames:
     related = sorted(
         (other for other in vocabulary if _is_related(term, other)), key=lambda o: (abs(len(o) - len(term)), o)
     )
-    symbols = [symbol for other in related[:_MAX_TERMS_TRIED] for symbol in _definitions(e, other)[:1]]
-    return NearNames(_names(symbols), "")
+    return NearNames(_names([symbols[0] for symbols in _first_defined(e, related).values()]), "")
+
+
+def _first_defined(e: TaskEvidence, terms: list[str]) -> dict[str, list[Symbol]]:
+    """The postings keep the terms of deleted files for a while, and those must not change which are tried."""
+    defined = ((term, symbols) for term in terms if (symbols := _definitions(e, term)))
+    return dict(islice(defined, _MAX_TERMS_TRIED))
 
 
 def _names_with_parts(e: TaskEvidence, identifier: str) -> list[str]:
