@@ -130,9 +130,10 @@ def test_only_add_and_the_default_intent_of_a_plain_addition_get_registrations(p
         ("Mattermost integration", "understand"),
         ("Add tests for the Gotify integration", "add"),
         ("Add a frobnicator", "add"),
+        ("Add error handling to the Gotify client", "add"),
     ]
     found = [bool(places(project.context(task, intent=intent))) for task, intent in asked]
-    assert found == [True, False, True, False, False, False]
+    assert found == [True, False, True, False, False, False, False]
 
 
 def test_field_is_followed_through_the_layers_of_its_own_model(project):

@@ -34,9 +34,10 @@ _END_OF_SUBJECT = re.compile(
 _MODEL = re.compile(
     r"(?i)\b(?:(?<!\ba )(?<!the )(?<!would )(?<!'d )like|similar to|modell?ed (?:on|after)|same (?:way )?as"
     r"|as (?:we do )?for|analogous to|alongside|next to)"
-    r"\s+(?:(?:the|our|existing|one for|we do for)\s+)*[`'\"]?([-/\w.]*\w(?: (?-i:[A-Z])\w+)*)"
+    r"\s+(?:(?:an?|the|our|existing|one for|we do for)\s+)*[`'\"]?([-/\w.]+\w(?: (?-i:[A-Z])\w+)*)"
 )
 _COMMAND_LINE = re.compile(r"(?i)(?<![\w-])--[a-z]|\b(?:cli|command[- ]line)\b")
+_BEHAVIOUR = re.compile(r"(?!an? |the |new )[-a-z ]+ing")
 _VAGUE_NOUNS = ("type", "kind", "class")  # In "a widget type", the widgets are the family.
 _EMPTY_TERMS = frozenset(
     map(
@@ -53,7 +54,8 @@ class Addition(Struct, frozen=True):
     model: str  # The sibling that the task names, as "Gotify" in "like Gotify". It may be empty.
 
 
-def parse_addition(task: TaskQuery) -> Addition:
+def parse_addition(task: TaskQuery) -> Addition | None:
+    """Return None if the task adds a behaviour, such as "error handling", and not a thing."""
     opening = _OPENING.match(task.title)
     assert opening  # Each part of the pattern is optional.
     rest = task.title[opening.end() :]
@@ -68,6 +70,8 @@ def parse_addition(task: TaskQuery) -> Addition:
     kind = _KIND_OF_NOUN.get(noun, Kind.OTHER)
     if _COMMAND_LINE.search(subject) and (kind is Kind.SETTING or "--" in subject):
         kind = Kind.FLAG
+    if kind is Kind.OTHER and _BEHAVIOUR.fullmatch(subject):
+        return None
     terms = (task.title_term_counts.keys() | count_terms(rest).keys()) - _EMPTY_TERMS - {noun}
     terms = {
         term for term in terms if not term.isdigit() and (kind is Kind.OTHER or _KIND_OF_NOUN.get(term) is not kind)

@@ -54,7 +54,10 @@ def fit_of(family: Family, addition: Addition, task_terms: Collection[str]) -> f
     words = list(map(stem, words_of(without_role(family.owner))))
     explained = sum(word in wanted or word in task_terms for word in words) / max(len(words), 1)
     is_named = has_wanted_name or (addition.kind is not Kind.OTHER and explained == 1)
-    fit += _OWNER_BONUS * (1 if is_named else 0.5 if not wanted.isdisjoint(count_terms(family.path)) else 0)
+    is_in_path = not wanted.isdisjoint(count_terms(family.path))
+    if addition.kind is Kind.OTHER and not (is_named or is_in_path):  # "Add a limit to the job" adds no job.
+        return fit
+    fit += _OWNER_BONUS * (1 if is_named else 0.5 if is_in_path else 0)
     # Many classes are called just `Options`, so such a name says less than one that the task has.
     is_generic = addition.kind is not Kind.OTHER and not any(word in task_terms for word in words)
     return fit + _OWNER_BONUS * explained * (_GENERIC_OWNER_SHARE if is_generic else 1)

@@ -41,7 +41,7 @@ def add_registrations(draft: PacketDraft, graph: Graph, request: PacketRequest) 
     if task is None or task.asks_for_tests or not (is_asked or request.intent.name == DEFAULT_INTENT):
         return
     addition = parse_addition(task)
-    if not (is_asked or addition.is_explicit):
+    if addition is None or not (is_asked or addition.is_explicit):
         return
     footprints, weights = Footprints(graph), _weights(addition, draft)
     hits = {hit.symbol: hit.score for hit in draft.in_sections(HITS_SECTION)}
