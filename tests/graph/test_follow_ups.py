@@ -147,3 +147,69 @@ def test_no_hint_in_the_shell_names_a_tool_or_its_argument(project, command):
     output = project.run(*command.split(), "--budget", "100").stdout
     assert re.search(r"--budget|--scope|`synapses search", output)
     assert not re.search(r"token_budget|get_context|this call|with mode", output)
+
+
+def test_more_names_further_candidates_that_show_accepts(project):
+    folder = "src/main/java/org/example/billing"
+    for n in range(30):
+        methods = "".join(f"  void refund{word}() {{ ledger.refund({n}); }}\n" for word in ("Card", "Cash"))
+        project.write(
+            f"{folder}/part{n % 15}/{'ab'[n // 15]}/Payer{n % 15}.java", f"class Payer{n % 15} {{\n{methods}}}\n"
+        )
+    packet = project.context("refund in the ledger", intent="debug")
+    more = [symbol["id"] for symbol in packet.data["more"]]
+    assert len({*more, *ids(packet)}) == len(more) + len(ids(packet)) >= 60
+    assert not any("source" in symbol for symbol in packet.data["more"])
+    listed = re.findall(
+        r"(?m)^- (\.\.\./[ab]/Payer\d+\.java): (.*)", packet.markdown.partition("## More candidates")[2]
+    )
+    names = [f"{path}::{name}" for path, names in listed for name in names.split(", ")]
+    assert sorted(with_source(project.show(names, budget=20_000))) == sorted(more)
+
+
+def test_a_task_that_only_names_a_symbol_has_no_more(shop):
+    assert shop.context("Change Cart.total").data["more"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "function", "numbers"),
+    [
+        (
+            "a.py",
+            '"""Doc."""\nimport os\nfrom b import (\n    c,\n)\nX = 1\n',
+            "def refund():\n    import d\n",
+            [2, 3, 4, 5],
+        ),
+        ("a.go", 'package a\n\nimport (\n\t"os"\n)\n', "func refund() {\n}\n", [3, 4, 5]),
+        ("A.cs", "// Licence\nusing System;\nnamespace N;\n", "class A {\n void refund() {\n }\n}\n", [2]),
+        ("a.rs", "use std::{\n    fs,\n};\n", "fn refund() {\n    use std::io;\n}\n", [1, 2, 3]),
+        (
+            "a.vue",
+            "<template>\n<p/>\n</template>\n<script>\nimport b from 'b'\n",
+            "function refund() {\n}\n</script>\n",
+            [5],
+        ),
+    ],
+)
+def test_imports_come_once_with_the_source_to_edit(project, path, head, function, numbers):
+    project.write(path, head + function)
+    first = project.show("refund")
+    assert [(each["path"], [line["line"] for line in each["lines"]]) for each in first.data["imports"]] == [
+        (path, numbers)
+    ]
+    assert [number for number, _ in printed(first)][: len(numbers)] == numbers
+    assert not printed(project.show("refund", handle=first.data["handle"]))
+
+
+def test_a_record_that_a_long_title_names_is_shown(project):
+    project.write("request.cs", "record EditWidgetRequest {\n  public int Place { get; set; }\n}\n")
+    project.write(
+        "a.js", "".join(f"function widgetOrder{n}() {{ return lowerBound(range, form) }}\n" for n in range(30))
+    )
+    packet = project.context("Lower the bound of the widget order range in the form, and in EditWidgetRequest too")
+    assert "request.cs::EditWidgetRequest" in with_source(packet)
+
+
+def test_a_file_that_is_one_long_function_is_not_cut_to_its_name(project):
+    project.write("a.py", "def long():\n" + "    work(1234567890)\n" * 900)
+    assert project.show("a.py").markdown.count("work(") > 400

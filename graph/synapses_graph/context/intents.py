@@ -101,6 +101,8 @@ SHOW_COMMAND_INTENT: Final = Intent(
     section_share=1.0,
     depth=0,
 )
+# One who asks for several symbols at once wants their source, so it has few neighbours.
+SHOW_SEVERAL_INTENT: Final = replace(SHOW_COMMAND_INTENT, sections=("members", "callers", "overrides"))
 
 PHASES: Final = {
     "planning": WorkPhase(

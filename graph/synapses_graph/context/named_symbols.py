@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from synapses_graph.errors import SynapsesError
-from synapses_graph.index.fulltext.words import WORD, stem, terms_of_word
+from synapses_graph.index.fulltext.words import WORD, split_identifier, stem, terms_of_word
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
-from synapses_graph.model import CALLABLE_KINDS, Symbol, SymbolKind, symbol_key
+from synapses_graph.model import CALLABLE_KINDS, TYPE_KINDS, Symbol, SymbolKind, symbol_key
 from synapses_graph.search import lookup
 from synapses_graph.search.task import TaskQuery
 
@@ -43,6 +43,20 @@ def find_named_symbols(graph: Graph, root: Path, task: TaskQuery) -> tuple[list[
     # A class or file that is named along with one of its members only says where that member is.
     containers = {key for s in subjects if s.parent_key is not None for key in (s.parent_key, symbol_key(s.file_id))}
     return [symbol for symbol in dict.fromkeys(subjects) if symbol.key not in containers], other_words
+
+
+def types_named_in_title(graph: Graph, task: TaskQuery) -> list[Symbol]:
+    """Return what the first line names that is no function, if its name has several words and one definition."""
+    names = [name for name, is_in_title in task.mentions.items() if is_in_title and len(split_identifier(name)) > 1]
+    definitions = ([s for s in graph.symbols_named(name.rpartition(".")[2]) if _is_product_type(s)] for name in names)
+    return list(dict.fromkeys(symbols[0] for symbols in definitions if len(symbols) == 1))
+
+
+def _is_product_type(symbol: Symbol) -> bool:
+    is_data = symbol.kind in TYPE_KINDS or symbol.kind is SymbolKind.VARIABLE
+    return (
+        is_data and not symbol.is_test and symbol.outermost_key == symbol.key and len(split_identifier(symbol.name)) > 1
+    )
 
 
 def _look_up_names(graph: Graph, root: Path, task: TaskQuery) -> dict[str, list[Symbol]]:

@@ -5,23 +5,33 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from synapses_graph.context.draft import HITS_SECTION, RELATED_SECTION, Candidate, PacketDraft, PacketNote
+from synapses_graph.context.draft import (
+    HITS_SECTION,
+    MIN_LEADING_SCORE,
+    RELATED_SECTION,
+    Candidate,
+    PacketDraft,
+    PacketNote,
+)
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.excerpts import is_outlined
+from synapses_graph.context.render.import_block import import_block
 from synapses_graph.context.render.source_options import OUTLINE_BYTES, SourceOptions
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.graph import Graph
+from synapses_graph.model import Symbol, symbol_key
 
 # A share is a fraction of the budget.
 SUBJECT_BUDGET_SHARE = 0.6
-_SEVERAL_SUBJECTS_SHARE = 0.85
+_SEVERAL_SUBJECTS_SHARE = 0.92
 _BEST_HIT_BUDGET_SHARE = 0.3
 _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 _OUTLINE_BESIDE_HITS_SHARE = 0.12  # If a class is too long to show, the hits inside it are worth more than its outline.
 _UNLIKELY_HITS_SHARE = 0.75  # The source of unlikely hits fills a packet only so far.
 _MIN_EXCERPT_BYTES = 120
+_MAX_FILES_WITH_IMPORTS, _MAX_IMPORT_BYTES = 2, 1200
 # With a power above 1, a likely hit is shown whole before several unlikely ones. It was chosen on replayed commits.
 _PRIORITY_POWER = 1.4
 
@@ -32,6 +42,7 @@ class BudgetSelection:
         self.notes: list[PacketNote] = []
         self.listed_by_note: set[int] = set()  # These symbols need no bullet of their own.
         self.has_leading_notes = False  # The section of the first note comes before the source.
+        self.import_lines: dict[Symbol, list[int]] = {}  # Each key is a file.
         self.spent = 0
         self._graph = graph
         self._draft = draft
@@ -64,7 +75,9 @@ class BudgetSelection:
             self._add_notes()
         self._add_guidance()
         self._show_by_value([c for c in candidates if c.section != RELATED_SECTION])
-        self._list_without_source(hits + asked_for + candidates)
+        self._list_without_source(hits + asked_for)
+        self._add_imports(hits)
+        self._list_without_source(candidates)
         self._show_by_value(candidates)
         self._add_guidance()
         self._add_notes()
@@ -91,6 +104,17 @@ class BudgetSelection:
                 allowance = min(allowance, int(self._max_bytes * _OUTLINE_BESIDE_HITS_SHARE))
             if not self._is_already_shown(subject):
                 self._show_within(subject, allowance)
+
+    def _add_imports(self, hits: list[Candidate]) -> None:
+        """Show the imports of the files that are likeliest to be edited, each block whole or not at all."""
+        leading = [h.symbol for h in hits if h.score >= MIN_LEADING_SCORE and self.count_shown_lines(h)]
+        outer_keys = {c.symbol.key for c in self._draft.candidates.values() if c.snippet_priority}
+        for key in list(dict.fromkeys(symbol_key(symbol.file_id) for symbol in leading))[:_MAX_FILES_WITH_IMPORTS]:
+            file = self._graph.symbol(key)
+            numbers = [] if key in outer_keys else self._options.unsent(file, import_block(self._graph, file))
+            size = utf8_size(markdown.format_imports(numbers, self._graph.lines(file.file_id)))
+            if numbers and size <= _MAX_IMPORT_BYTES and self._try_spend_bytes(size, markdown.file_heading(file.path)):
+                self.import_lines[file] = numbers
 
     def _show_unlikely_hits(self) -> None:
         """If room is to spare, show what is only listed so far and has some chance of being the answer."""

@@ -16,6 +16,7 @@ _CONTEXT_LINES = 5  # A match draws in this many lines on each side.
 _DOCSTRING_LINE_WEIGHT = 0.2  # A docstring repeats the task's words, but the work is in the code.
 _PREFERRED_LINE_WEIGHT = 1000.0
 _GAP_MARKER_BYTES = 16
+_MIN_OUTLINE_LINES = 5  # A file that is one long function has no outline worth the name.
 
 
 def is_outlined(symbol: Symbol) -> bool:
@@ -34,6 +35,8 @@ def choose_excerpt_lines(
     chosen = {*range(first, last + 1), *candidate.pinned_lines}
     rank = _rank_outline_lines if is_outlined(symbol) else _rank_lines_by_match
     ranked = sorted(candidate.requested_lines) or rank(graph, candidate, term_weights)
+    if candidate.is_subject and len(ranked) < _MIN_OUTLINE_LINES and not candidate.requested_lines:
+        ranked += _rank_lines_by_match(graph, candidate, term_weights)
     chosen = set() if candidate.requested_lines else chosen
     spent = sum(utf8_size(numbered_line(number, lines)) for number in chosen)
     for number in ranked:

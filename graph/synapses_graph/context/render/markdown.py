@@ -99,6 +99,10 @@ def format_with_source(
     return f"{heading}\n```\n{numbered_source(symbol, numbers, lines, sent)}```\n"
 
 
+def format_imports(numbers: Sequence[int], lines: Sequence[str]) -> str:
+    return f"```\n{''.join(numbered_line(number, lines) for number in numbers)}```\n"
+
+
 def format_symbol_bullet(
     symbol: Symbol,
     why: str,

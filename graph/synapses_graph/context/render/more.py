@@ -33,9 +33,10 @@ class MoreList:
 
     def choose(self, room: int, listed: Collection[int]) -> list[Symbol]:
         """Return the hits that are likeliest for their bytes, best first. A file's path is paid for only once."""
+        listed_paths = {symbol.path for symbol in self._graph.symbols(listed)}
         by_path = defaultdict[str, list[int]](list)
         for rank, hit in enumerate(self._hits):
-            if hit.symbol.key not in listed:
+            if hit.symbol.key not in listed and (hit.symbol.parent_key or hit.symbol.path not in listed_paths):
                 by_path[hit.symbol.path].append(rank)
         names: dict[str, set[str]] = {}
 

@@ -64,7 +64,7 @@ def _render_within_budget(
         selection.fill_budget()
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
         omitted = list_omissions(draft, selection, budget)
-        body = _format_packet_sections(selection, entities)
+        body = _format_packet_sections(graph, selection, entities)
         foot = omissions_footer(omitted, with_calls=room > fitted // 2)
         excess = utf8_size(head + body + foot) - fitted
         if excess <= 0 or room <= 0:
@@ -77,11 +77,17 @@ def _render_within_budget(
     # This cuts only a long remark in a tiny budget.
     text = (head + body + relationships + foot).encode()[:allowed].decode(errors="ignore")
     printed = {c.symbol: lines for c in entities if (lines := selection.shown_lines[c.symbol.key] or c.pinned_lines)}
+    for file, numbers in selection.import_lines.items():
+        printed[file] = {*printed.get(file, ()), *numbers}
     handle = sent.save_handle(printed if excess <= 0 else {})
     text += _handle_line(handle) if names_handle and printed else ""
     data: Json = {
         "handle": handle,
         "entities": [_entity_json(graph, c, selection.shown_lines[c.symbol.key], sent) for c in entities],
+        "imports": [
+            {"path": file.path, "lines": markdown.lines_json(numbers, graph.lines(file.file_id))}
+            for file, numbers in selection.import_lines.items()
+        ],
         "more": [symbol.to_json() for symbol in more],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
         **{section: [] for section in _ALWAYS_PRESENT_FIELDS},
@@ -96,11 +102,13 @@ def _handle_line(handle: str) -> str:
     return f"\nHandle: {handle} (a follow-up that gives it skips the lines sent so far)\n"
 
 
-def _format_packet_sections(selection: BudgetSelection, entities: list[Candidate]) -> str:
+def _format_packet_sections(graph: Graph, selection: BudgetSelection, entities: list[Candidate]) -> str:
     shown = [candidate for candidate in entities if selection.shown_lines[candidate.symbol.key]]
     headings = [markdown.section_heading(selection.notes[0].section)] if selection.has_leading_notes else []
     headings += [markdown.file_heading(candidate.symbol.path) for candidate in shown]
     groups = defaultdict[str, list[str]](list, {heading: [] for heading in headings})
+    for file, numbers in selection.import_lines.items():
+        groups[markdown.file_heading(file.path)].append(markdown.format_imports(numbers, graph.lines(file.file_id)))
     for candidate in sorted(shown, key=lambda candidate: candidate.symbol.key):
         text = selection.format_entity(candidate, selection.shown_lines[candidate.symbol.key])
         groups[markdown.file_heading(candidate.symbol.path)].append(text)

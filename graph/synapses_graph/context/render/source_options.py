@@ -70,6 +70,9 @@ class SourceOptions:
         chosen = choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken | sent)
         return sorted(sent.union(chosen))
 
+    def unsent(self, symbol: Symbol, numbers: list[int]) -> list[int]:
+        return [number for number in numbers if number not in self._sent.in_file_of(symbol)]
+
     def has_hits_inside(self, candidate: Candidate) -> bool:
         return bool(self.nested_in(candidate.symbol, self._hits_with_source, with_members=True))
 
