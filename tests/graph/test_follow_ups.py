@@ -90,7 +90,7 @@ def test_changed_lines_are_sent_again_and_moved_ones_are_not(project):
     body = ["def run():", *(f"    step({n})" for n in range(8))]
     project.write("a.py", "\n".join(body))
     handle = project.show("run").data["handle"]
-    project.write("a.py", "\n".join(["import os", "", *body[:2], "    other(1)", *body[3:6], *body[7:]]))
+    project.write("a.py", "\n".join(["LIMIT = 1", "", *body[:2], "    other(1)", *body[3:6], *body[7:]]))
     reply = project.show("run", handle=handle)
     # Step 5 was deleted, which only its neighbours can show.
     assert printed(reply) == [(5, "    other(1)"), (8, "    step(4)"), (9, "    step(6)")]

@@ -21,6 +21,9 @@ MODIFY_TOTAL = '''\
 Tier 0: the graph alone.
 
 ## shop/cart.py
+```
+2\tfrom shop.tax import vat
+```
 ### Cart.total (10-15): named in the task
 ```
 10\t    def total(self):

@@ -107,7 +107,8 @@ class BudgetSelection:
 
     def _add_imports(self, hits: list[Candidate]) -> None:
         """Show the imports of the files that are likeliest to be edited, each block whole or not at all."""
-        leading = [h.symbol for h in hits if h.score >= MIN_LEADING_SCORE and self.count_shown_lines(h)]
+        shown = (hit for hit in hits if self.count_shown_lines(hit) and not hit.requested_lines)
+        leading = [hit.symbol for hit in shown if hit.score >= MIN_LEADING_SCORE]
         outer_keys = {c.symbol.key for c in self._draft.candidates.values() if c.snippet_priority}
         for key in list(dict.fromkeys(symbol_key(symbol.file_id) for symbol in leading))[:_MAX_FILES_WITH_IMPORTS]:
             file = self._graph.symbol(key)

@@ -63,9 +63,11 @@ class SourceOptions:
         return self._whole_sizes[key]
 
     def excerpt_lines(self, candidate: Candidate, allowance: int) -> list[int]:
-        """Choose lines to show, without nested functions that are hits themselves or were already seen."""
-        inner = self.nested_in(candidate.symbol, self._hits_with_source | self._draft.already_seen_keys)
+        """Choose lines to show, without the bodies of inner symbols that are hits themselves or were already seen."""
+        elsewhere = self._hits_with_source | self._draft.already_seen_keys
+        inner = self.nested_in(candidate.symbol, elsewhere, with_members=True) if not candidate.requested_lines else []
         taken = {number for other in inner for number in other.line_numbers}
+        taken -= {other.name_line for other in inner if candidate.symbol.kind in CONTAINER_KINDS}
         sent = self._sent.in_file_of(candidate.symbol).intersection(candidate.wanted_lines)
         chosen = choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken | sent)
         return sorted(sent.union(chosen))
