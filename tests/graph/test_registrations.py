@@ -114,7 +114,9 @@ def test_file_that_names_the_peers_is_listed_without_the_sibling(project):
     assert "app/one.css" not in places(packet)
 
 
-@pytest.mark.parametrize("task", ["Add a Mattermost integration", "feat(ui): add the Rocket Chat integration (#12)"])
+@pytest.mark.parametrize(
+    "task", ["Add a Mattermost integration", "feat(ui): add integration 'Ntfy' (#12)", "Add Ntfy as a new integration"]
+)
 def test_unknown_name_of_a_known_kind_is_no_weak_match(project, task):
     packet = project.load(NOTIFIER).context(task, intent="add")
     assert packet.data["registrations"][0]["family"] == "folders in app/integrations/"
@@ -144,6 +146,23 @@ def test_field_is_followed_through_the_layers_of_its_own_model(project):
 def test_option_of_the_command_line_is_the_nearest_by_its_words(project):
     packet = project.load(ACCOUNTS).context("add a --purge option that empties the cache", intent="add")
     assert (sibling(packet), places(packet)) == ("--skip-cache", {"cli/main.go": 2, "manual.md": 2})
+
+
+def test_environment_variable_has_another_for_its_sibling(project):
+    project.load(
+        ACCOUNTS
+        + """
+#- config/config.go
+package config
+import "os"
+type Config struct { PageSize int; SiteName string }
+func Load() { use(os.Getenv("SMTP_HOST"), os.Getenv("CACHE_DIR")) }
+#- deploy.md
+Set SMTP_HOST and CACHE_DIR.
+"""
+    )
+    packet = project.context("Add an environment variable for the cache's lifetime", intent="add")
+    assert (sibling(packet), places(packet)) == ("CACHE_DIR", {"config/config.go": 2, "deploy.md": 2})
 
 
 def test_language_is_registered_where_the_other_codes_are(project):

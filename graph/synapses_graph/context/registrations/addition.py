@@ -13,7 +13,8 @@ class Kind(Enum):
     """The value has the nouns for the kind. The project's own kinds, such as integrations, are `OTHER`."""
 
     FIELD = "field column attribute property"
-    SETTING = "setting option config configuration preference flag toggle variable env"
+    SETTING = "setting option config configuration preference flag toggle variable"
+    ENVIRONMENT = "env var"
     FLAG = "argument switch"
     ROUTE = "endpoint route page"
     LANGUAGE = "translation language locale localization localisation"
@@ -37,6 +38,9 @@ _MODEL = re.compile(
     r"\s+(?:(?:an?|the|our|existing|one for|we do for)\s+)*[`'\"]?([-/\w.]+\w(?: (?-i:[A-Z])\w+)*)"
 )
 _COMMAND_LINE = re.compile(r"(?i)(?<![\w-])--[a-z]|\b(?:cli|command[- ]line)\b")
+_ROLE = re.compile(r"\sas\s(?=an?\s|another\s)")  # In "Mattermost as a provider", the kind comes second.
+_QUOTED_NAME = re.compile(r"""(?<!\w)([`'"]).*?\1""")
+_ENVIRONMENT = re.compile(r"(?i:\benv(?:ironment)?\b)|\b[A-Z]+_[A-Z_]+\b")
 _BEHAVIOUR = re.compile(r"(?!an? |the |new )[-a-z ]+ing")
 _VAGUE_NOUNS = ("type", "kind", "class")  # In "a widget type", the widgets are the family.
 _EMPTY_TERMS = frozenset(
@@ -60,7 +64,11 @@ def parse_addition(task: TaskQuery) -> Addition | None:
     assert opening  # Each part of the pattern is optional.
     rest = task.title[opening.end() :]
     subject = _END_OF_SUBJECT.split(rest, maxsplit=1)[0]
-    nouns = [term for word in WORD.findall(subject) if (term := stem(word.lower())) not in _EMPTY_TERMS]
+    if role := _ROLE.match(rest, len(subject)):
+        subject = _END_OF_SUBJECT.split(rest[role.end() :], maxsplit=1)[0]
+    nouns = [
+        term for word in WORD.findall(_QUOTED_NAME.sub("", subject)) if (term := stem(word.lower())) not in _EMPTY_TERMS
+    ]
     noun = nouns[-1] if nouns else ""
     # The noun may also come before the name, as in "a field `nickname`".
     if noun not in _KIND_OF_NOUN and (task.mentions or noun not in task.terms):
@@ -70,6 +78,8 @@ def parse_addition(task: TaskQuery) -> Addition | None:
     kind = _KIND_OF_NOUN.get(noun, Kind.OTHER)
     if _COMMAND_LINE.search(subject) and (kind is Kind.SETTING or "--" in subject):
         kind = Kind.FLAG
+    elif kind is Kind.SETTING and _ENVIRONMENT.search(rest if noun == "variabl" else subject):
+        kind = Kind.ENVIRONMENT
     if kind is Kind.OTHER and _BEHAVIOUR.fullmatch(subject):
         return None
     terms = (task.title_term_counts.keys() | count_terms(rest).keys()) - _EMPTY_TERMS - {noun}

@@ -15,6 +15,7 @@ _COMMAND_LINE_TERMS = frozenset(map(stem, ["cli", "arg", "argument", "flag", "op
 _FIT_OF_SHAPE = {
     Kind.FIELD: {Shape.FIELDS: 0.6, Shape.KEYS: 0.35},
     Kind.SETTING: {Shape.FIELDS: 0.6, Shape.SETTINGS: 0.6, Shape.KEYS: 0.5, Shape.CONSTANTS: 0.5, Shape.ENUM: 0.5},
+    Kind.ENVIRONMENT: {Shape.SETTINGS: 0.8, Shape.FIELDS: 0.4, Shape.KEYS: 0.4, Shape.CONSTANTS: 0.4},
     Kind.FLAG: {Shape.FLAGS: 1.5, Shape.FIELDS: 0.6},
     Kind.ROUTE: {Shape.ROUTES: 1.0},
     Kind.LANGUAGE: {Shape.LANGUAGES: 1.0, Shape.KEYS: 0.2, Shape.ENUM: 0.2},
@@ -29,6 +30,7 @@ _FIT_OF_SHAPE = {
     },
 }
 _OWNER_BONUS = 0.3
+_CAPITALS_BONUS = 0.5
 _GENERIC_OWNER_SHARE = 0.3
 _FIT_OF_LIKE_FIELDS = 0.4
 
@@ -37,7 +39,9 @@ def owner_terms(addition: Addition) -> frozenset[str]:
     """Return the terms that the name of a holder of such things would have, as `config` for a setting."""
     if addition.kind in (Kind.OTHER, Kind.LANGUAGE):
         return frozenset({addition.noun})
-    return {Kind.SETTING: _SETTINGS_TERMS, Kind.FLAG: _COMMAND_LINE_TERMS}.get(addition.kind, frozenset())
+    if addition.kind in (Kind.SETTING, Kind.ENVIRONMENT):
+        return _SETTINGS_TERMS
+    return _COMMAND_LINE_TERMS if addition.kind is Kind.FLAG else frozenset()
 
 
 def fit_of(family: Family, addition: Addition, task_terms: Collection[str]) -> float:
@@ -51,6 +55,8 @@ def fit_of(family: Family, addition: Addition, task_terms: Collection[str]) -> f
         return _FIT_OF_LIKE_FIELDS if is_alike else 0.0
     if not fit or (family.shape is Shape.FIELDS and addition.kind is Kind.FLAG and not has_wanted_name):
         return 0.0
+    if addition.kind is Kind.ENVIRONMENT and all(member.label.isupper() for member in family.members):
+        fit += _CAPITALS_BONUS
     words = list(map(stem, words_of(without_role(family.owner))))
     explained = sum(word in wanted or word in task_terms for word in words) / max(len(words), 1)
     is_named = has_wanted_name or (addition.kind is not Kind.OTHER and explained == 1)
