@@ -112,7 +112,8 @@ class FamilyFinder:
 
     def _families_of_definitions(self, scores: Scores, hits: Sequence[Symbol]) -> Iterator[Family]:
         graph, documents, noun = self._graph, self._documents, self._addition.noun
-        for function in [hit for hit in hits[:_MAX_OF_OTHER_SOURCES] if hit.kind in CALLABLE_KINDS and not hit.is_test]:
+        decorated = [hit for hit in hits if hit.kind in CALLABLE_KINDS and hit.start_line < hit.name_line]
+        for function in {hit.path: hit for hit in reversed(decorated) if not hit.is_test}.values():
             yield from symbol_families.decorated_family(graph, function, noun)
         types = [symbol for symbol in self._containers_of(hits) if symbol.kind in CLASS_KINDS]
         bases = graph.symbols(e.target for t in types for e in graph.edges_from(t.key) if e.kind in SUBTYPE_KINDS)
