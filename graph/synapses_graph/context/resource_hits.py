@@ -2,30 +2,46 @@
 
 from collections.abc import Mapping
 
-from synapses_graph.context.draft import HITS_SECTION, MIN_LEADING_SCORE, RELATED_SECTION, Candidate, PacketDraft
+from synapses_graph.context.draft import HITS_SECTION, RELATED_SECTION, Candidate, PacketDraft
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
 from synapses_graph.model import Symbol, SymbolKind
 from synapses_graph.search.file_roles import FileRole, role_of
+from synapses_graph.search.ranking import Hit
 from synapses_graph.search.resources import RESOURCE_ROLES, renderers_of
 from synapses_graph.search.settings import users_of_setting
 
 _MAX_PINNED_LINES = 2
 _MIN_SHARE_OF_BEST_LINE = 0.6
-_MAX_HITS_WITH_USERS = 2
+_MAX_EXTRA_HITS = 4
+_MAX_HITS_WITH_SOURCE, _MIN_SCORE_FOR_SOURCE = 2, 0.5
+_SPARE_ROOM_PRIORITY = 0.005
 _MAX_USERS = 3
 _USER_SCORE_RATIO = 0.5
-_USER_SOURCE_RATIO = 0.1
+_USER_SOURCE_RATIO = 0.05
+
+
+def count_resource_hits(hits: list[Hit]) -> int:
+    """Return how many more hits a packet may have, so that these take no function's place."""
+    return min(sum(_is_resource(hit.symbol) for hit in hits), _MAX_EXTRA_HITS)
+
+
+def _is_resource(symbol: Symbol) -> bool:
+    return symbol.kind in (SymbolKind.SECTION, SymbolKind.FILE) and role_of(symbol.path) in RESOURCE_ROLES
 
 
 def complete_resource_hits(draft: PacketDraft, graph: Graph) -> None:
-    hits = [c for c in draft.in_sections(HITS_SECTION) if c.symbol.kind in (SymbolKind.SECTION, SymbolKind.FILE)]
-    hits = [hit for hit in hits if role_of(hit.symbol.path) in RESOURCE_ROLES and not hit.is_subject]
+    every = draft.in_sections(HITS_SECTION)
+    hits = [hit for hit in every if _is_resource(hit.symbol) and not hit.is_subject]
+    # Markup is long. Unless the task is first of all about it, its best lines do, and the budget goes to the code.
+    leads = bool(hits) and hits[0].score == max(hit.score for hit in every)
+    with_source = [hit for hit in hits if hit.score >= _MIN_SCORE_FOR_SOURCE][: _MAX_HITS_WITH_SOURCE if leads else 1]
     for hit in hits:
-        # A part of such a file has no signature that would say what it is.
         hit.pinned_lines = hit.pinned_lines or set(_best_lines(graph, hit.symbol, draft.term_weights))
-    for hit in [hit for hit in hits if hit.score >= MIN_LEADING_SCORE][:_MAX_HITS_WITH_USERS]:
+        if hit not in with_source:
+            hit.snippet_priority = min(hit.snippet_priority, _SPARE_ROOM_PRIORITY)
+    for hit in with_source:
         users = (
             renderers_of(graph, hit.symbol) if role_of(hit.symbol.path) is FileRole.TEMPLATE else _readers(graph, hit)
         )

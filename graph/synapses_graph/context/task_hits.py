@@ -12,7 +12,7 @@ from synapses_graph.context.draft import (
 )
 from synapses_graph.context.named_symbols import find_named_symbols, types_named_in_title
 from synapses_graph.context.request import ChosenHit, PacketRequest, files_in_scope, path_filter
-from synapses_graph.context.resource_hits import complete_resource_hits
+from synapses_graph.context.resource_hits import complete_resource_hits, count_resource_hits
 from synapses_graph.context.word_leads import add_lines_with_texts, missing_word_remarks
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import SymbolKind, symbol_key
@@ -57,6 +57,7 @@ def add_task_hits(
     # A bug is often not in the function that the task names, so `debug` keeps more of the other hits.
     min_odds = MIN_RELEVANT_SCORE if subjects and request.intent.name != "debug" else _MIN_HIT_ODDS
     likely = _sort_containers_last([hit for hit in ranked if hit.odds >= min_odds])
+    limit += count_resource_hits(likely[:limit])
     hits = likely[:limit] + _best_hits_of_other_files(likely, limit)
     if is_weak := bool(hits and not draft.focus and ranking.is_weak(hits[0].symbol)):
         draft.remark(f"Weak match. Not in the code: {', '.join(ranking.unknown_words[:MAX_UNKNOWN_WORDS])}.")

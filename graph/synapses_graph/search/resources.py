@@ -60,8 +60,8 @@ _CLEAR_CUE, _SLIGHT_CUE, _MAX_SLIGHT_CUES = 2.0, 0.5, 2
 _LIKELY_SCORE, _LIKELY_IF_ASKED, _MIN_SCORE = -1.5, -3.0, -4.0
 _MAX_BEHIND_BEST, _MAX_BEHIND_BEST_IN_FILE = 2.5, 0.7
 # The code stays in the packet however well a template matches, and stays first unless the task asks for the template.
-_MAX_LEAD, _MAX_LEAD_UNASKED, _SURE_SCORE = 1.0, -0.3, 2.0
-_MAX_FILES, _MAX_PARTS_PER_FILE, _PARTS_CONSIDERED = 4, 2, 20
+_MAX_LEAD, _MAX_LEAD_UNASKED, _SURE_SCORE = 0.5, -0.3, 2.0
+_MAX_PARTS, _MAX_PARTS_PER_FILE, _PARTS_CONSIDERED = 4, 2, 20
 _LEADING_HITS = 10
 
 
@@ -97,8 +97,8 @@ def lift_resources(e: TaskEvidence, scores: Scores, candidates: BoolArray) -> No
     spare = [i for i in leading[1:].tolist() if not is_function[i] and i not in parts]
     for part in parts:
         if part not in leading and placed[part] > cutoff > -np.inf:
-            is_likely = share[part] >= (_LIKELY_IF_ASKED if is_asked_for[part] else _LIKELY_SCORE)
-            if spare and scores[spare[-1]] < (best - _MAX_LEAD if is_likely else placed[part]):
+            is_likely = share[part] >= (_LIKELY_IF_ASKED if is_asked_for[part] and part == parts[0] else _LIKELY_SCORE)
+            if spare and scores[spare[-1]] < (best - 1 if is_likely else placed[part]):
                 scores[spare.pop()] = cutoff - 0.01
             elif not is_likely:
                 placed[part] = cutoff - 0.005 / (1 + share[part] - _MIN_SCORE)
@@ -117,8 +117,8 @@ def _best_parts(e: TaskEvidence, own: Scores, is_eligible: BoolArray) -> list[in
         floor = own[group[0]] - _MAX_BEHIND_BEST_IN_FILE if group else own[ids[0]] - _MAX_BEHIND_BEST
         if own[part] >= floor and len(group) < _MAX_PARTS_PER_FILE:
             group.append(part)
-    groups = list(by_file.values())[:_MAX_FILES]
-    return [group[rank] for rank in range(_MAX_PARTS_PER_FILE) for group in groups if rank < len(group)]
+    groups = by_file.values()
+    return [group[rank] for rank in range(_MAX_PARTS_PER_FILE) for group in groups if rank < len(group)][:_MAX_PARTS]
 
 
 def _resource_scores(e: TaskEvidence, is_resource: BoolArray, is_code: BoolArray, leading: dict[int, float]) -> Scores:

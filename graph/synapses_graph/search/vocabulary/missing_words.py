@@ -60,9 +60,9 @@ def _is_marked(e: TaskEvidence, word: str) -> bool:
 
 
 def _stands_out(e: TaskEvidence, word: str) -> bool:
-    """In a brief task each word counts, but a participle such as "orphaned" seldom names the subject."""
+    """In a brief task each word counts. A participle such as "orphaned" seldom names the subject."""
     is_brief = len(e.task.terms) - len(e.task.compound_terms) <= _MAX_TERMS_OF_BRIEF_TASK
-    return _is_marked(e, word) or (is_brief and not word.endswith("ed"))
+    return not word.endswith("ed") and (is_brief or _is_marked(e, word))
 
 
 def _absent(e: TaskEvidence, word: str) -> MissingWord | None:
@@ -80,7 +80,7 @@ def _only_in_texts(e: TaskEvidence, word: str, term: str, uses_in_code: int) -> 
     if not kinds or not (is_translated or (stands_out and not uses_in_code and not is_in_settings)):
         return None
     leads = WordLeads(e, word, term)
-    stand_in = leads.code_word()
+    stand_in = "" if word.endswith("ed") else leads.code_word()
     if uses_in_code and not stand_in:
         return None
     places = leads.places() if stand_in or stands_out else []

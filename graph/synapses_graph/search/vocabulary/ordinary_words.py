@@ -69,6 +69,7 @@ _WORDS = """
     verbose versus via violate visible visit visual wait walk want wasn waste way weak weird well went weren whatever
     whenever whereas wherever whichever whilst whole whom whose wide wider wild wipe wish within without won wonder
     wonky work workaround worse worst worth wouldn write written wrong wrote year yesterday yet yourself zero
+    reload represent
 """
 _STEMS = frozenset(map(stem, _WORDS.split()))
 
