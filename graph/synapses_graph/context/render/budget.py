@@ -30,6 +30,7 @@ _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 _OUTLINE_BESIDE_HITS_SHARE = 0.12  # If a class is too long to show, the hits inside it are worth more than its outline.
 _UNLIKELY_HITS_SHARE = 0.75  # The source of unlikely hits fills a packet only so far.
+_RELATED_BEFORE_SOURCE = 4
 _MIN_EXCERPT_BYTES = 120
 _MAX_FILES_WITH_IMPORTS, _MAX_IMPORT_BYTES = 2, 1200
 # With a power above 1, a likely hit is shown whole before several unlikely ones. It was chosen on replayed commits.
@@ -73,10 +74,12 @@ class BudgetSelection:
             self._add_notes(limit=2)
             self._list_without_source(asked_for)
             self._add_notes()
+            self._list_without_source(self._draft.in_sections(RELATED_SECTION)[:_RELATED_BEFORE_SOURCE])
         self._add_guidance()
         self._show_by_value([c for c in candidates if c.section != RELATED_SECTION])
         self._list_without_source(hits + asked_for)
         self._add_imports(hits)
+        self._show_unlikely_hits()
         self._list_without_source(candidates)
         self._show_by_value(candidates)
         self._add_guidance()

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from synapses_graph.context.draft import PacketDraft
 from synapses_graph.context.reply import utf8_size
@@ -11,7 +11,7 @@ from synapses_graph.hints import Hint
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol, SymbolKind, symbol_key
 
-_SHARE_BESIDE_SECTIONS = 0.15  # This is of the budget that the intent does not give to its sections.
+_SHARE_BESIDE_SECTIONS = 0.14  # This is of the budget that the intent does not give to its sections.
 _MIN_BYTES, _MAX_BYTES = 120, 5000
 _MAX_WHOLE_PATH_CHARS = 32
 _HEADING = Hint(
@@ -19,7 +19,6 @@ _HEADING = Hint(
     "\n## More candidates (`synapses show FILE::NAME ...` shows any)\n",
 )
 _HEADING_BYTES = max(map(utf8_size, _HEADING))
-_LINE_BYTES, _SEPARATOR_BYTES = len("- \n"), len(", ")
 
 
 class MoreList:
@@ -32,19 +31,21 @@ class MoreList:
         self.reserved_bytes = utf8_size(self.format(self.choose(self._max_bytes, draft.candidates)))
 
     def choose(self, room: int, listed: Collection[int]) -> list[Symbol]:
-        """Return the hits that are likeliest for their bytes, best first. A file's path is paid for only once."""
+        """Return the hits that are likeliest for their bytes, best first. A path or a class is paid for only once."""
         listed_paths = {symbol.path for symbol in self._graph.symbols(listed)}
         by_path = defaultdict[str, list[int]](list)
         for rank, hit in enumerate(self._hits):
             if hit.symbol.key not in listed and (hit.symbol.parent_key or hit.symbol.path not in listed_paths):
                 by_path[hit.symbol.path].append(rank)
-        names: dict[str, set[str]] = {}
+        paid: set[tuple[str, ...]] = set()
+
+        def unpaid_parts(symbol: Symbol) -> dict[tuple[str, ...], str]:
+            owner, name = _owner_and_name(symbol)
+            parts = (f"- {self._short_path(symbol)}\n", f"{owner}.{{}}" if owner else "", f"{name}, ")
+            return {parts[: end + 1]: part for end, part in enumerate(parts) if parts[: end + 1] not in paid}
 
         def entry(rank: int) -> tuple[float, int, int]:
-            symbol = self._hits[rank].symbol
-            name = _short_name(symbol)
-            cost = 0 if name in names.get(symbol.path, ()) else utf8_size(name) + _SEPARATOR_BYTES
-            cost += 0 if symbol.path in names else utf8_size(self._short_path(symbol)) + _LINE_BYTES
+            cost = utf8_size("".join(unpaid_parts(self._hits[rank].symbol).values()))
             return -self._hits[rank].odds / max(cost, 1), rank, cost
 
         queue = sorted(entry(rank) for ranks in by_path.values() for rank in ranks)
@@ -56,18 +57,19 @@ class MoreList:
                 continue
             room -= cost
             chosen.add(rank)
-            is_new_file = symbol.path not in names
-            names.setdefault(symbol.path, set()).add(_short_name(symbol))
-            for other in by_path[symbol.path] if is_new_file else ():
+            newly_paid = unpaid_parts(symbol)
+            paid.update(newly_paid)
+            for other in by_path[symbol.path] if len(newly_paid) > 1 else ():
                 heapq.heappush(queue, entry(other))
         return [self._hits[rank].symbol for rank in sorted(chosen)]
 
     def format(self, symbols: Sequence[Symbol]) -> str:
-        names = defaultdict[str, dict[str, None]](dict)
+        files: dict[str, dict[str, dict[str, None]]] = {}
         for symbol in symbols:
-            names[self._short_path(symbol)][_short_name(symbol)] = None
-        lines = (f"- {path}: {', '.join(filter(None, inside))}".removesuffix(": ") for path, inside in names.items())
-        return str(_HEADING) + "".join(f"{line}\n" for line in lines) if names else ""
+            owner, name = _owner_and_name(symbol)
+            files.setdefault(self._short_path(symbol), {}).setdefault(owner, {})[name] = None
+        lines = (f"- {path}: {_format_names(owners)}".removesuffix(": ") for path, owners in files.items())
+        return str(_HEADING) + "".join(f"{line}\n" for line in lines) if files else ""
 
     def _short_path(self, symbol: Symbol) -> str:
         """Cut a long path to the shortest end that no other file has."""
@@ -83,10 +85,21 @@ class MoreList:
         return self._short_paths[symbol.path]
 
 
-def _short_name(symbol: Symbol) -> str:
+def _owner_and_name(symbol: Symbol) -> tuple[str, str]:
     """A file needs no name beside its path, and a member needs no class if the file is named after that."""
     if symbol.kind is SymbolKind.FILE:
-        return ""
-    owner, _, rest = symbol.qualified_name.partition(".")
+        return "", ""
+    if not symbol.qualified_name.endswith(f".{symbol.name}"):
+        return "", symbol.qualified_name
+    owner = symbol.qualified_name.removesuffix(f".{symbol.name}")
     stem = re.sub(r"[\W_]", "", symbol.path.rpartition("/")[2].rpartition(".")[0]).lower()
-    return rest if owner.lower() == stem and rest.endswith(symbol.name) else symbol.qualified_name
+    return "" if owner.lower() == stem else owner, symbol.name
+
+
+def _format_names(names_by_owner: Mapping[str, Collection[str]]) -> str:
+    """Write the members of one class as `Cart.{total, add}`."""
+    groups = []
+    for owner, names in names_by_owner.items():
+        listed = ", ".join(filter(None, names))
+        groups.append(listed if not owner else f"{owner}.{listed}" if len(names) == 1 else f"{owner}.{{{listed}}}")
+    return ", ".join(filter(None, groups))
