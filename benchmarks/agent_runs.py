@@ -38,7 +38,7 @@ TIDYING = re.compile(
 )
 BRIEF = """\
 You are a coding agent. For each task below, work out the exact edits that it needs, and submit them. Do one task at a
-time. Be as careful as in real work, and as economical: every call and every byte that you read has a cost.
+time. Be as careful as in real work{thrift}.
 
 You can see a task's repository only through these commands, where N is the task's number. Do not look at its files, its
 history, this benchmark's files or the internet in any other way. Run one command at a time, with no pipe after it.
@@ -61,6 +61,7 @@ whole lines, exactly as they are and without line numbers, and to occur once in 
 
 If a task is unclear, make your best guess at what its author did.
 """
+THRIFT = ", and as economical: every call and every byte that you read has a cost"
 SYNAPSES_BRIEF = """\
     {tools} N synapses ARGS...          runs `synapses ARGS...` in the repository
 
@@ -110,7 +111,7 @@ def read_tasks(runs: Path) -> dict[int, Row]:
 def brief(options: argparse.Namespace) -> None:
     tools = f"{sys.executable} {Path(__file__).resolve().with_name('agent_tools.py')} {options.runs} {options.arm}"
     synapses = SYNAPSES_BRIEF.format(tools=tools, guidance=GUIDANCE_TEXT) if options.arm == "synapses" else ""
-    print(BRIEF.format(tools=tools, synapses=synapses))
+    print(BRIEF.format(tools=tools, synapses=synapses, thrift=THRIFT if options.thrifty else ""))
     for number in options.numbers:
         print(f"## Task {number}\n\n{read_tasks(options.runs)[number]['text']}\n")
 
@@ -166,6 +167,7 @@ def main() -> None:
     parsers[draw].add_argument("--each", type=int, default=5)
     parsers[brief].add_argument("arm", choices=ARMS)
     parsers[brief].add_argument("numbers", type=int, nargs="+")
+    parsers[brief].add_argument("--thrifty", action="store_true", help="tell the agent that calls and bytes cost")
     options = parser.parse_args()
     options.run(options)
 
