@@ -20,7 +20,7 @@ EDIT = re.compile(r"(?ms)^([^\n]+)\n<{7}\n(.*?)^={7}\n(.*?)^>{7}$")
 
 
 def tree_path(runs: Path, number: int) -> Path:
-    return runs / "trees" / str(number)
+    return (runs / "trees" / str(number)).resolve()
 
 
 def log_path(runs: Path, arm: str, number: int) -> Path:
