@@ -30,6 +30,7 @@ FINAL_STAGE_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _BROAD_
 
 _GAP_BELOW_SHORTLIST = 0.01
 _MAX_WORDS_IN_REASON = 4
+_MAX_SHORT_TASK_CHARS, _TEXT_FACTOR_IN_REPORT = 300, 0.7
 # In a longer task than this, a single word found in a test is a coincidence. So is a single word found in a body,
 # if less than the minimum share of the task's words occur in the project at all.
 _MAX_SHORT_TASK_WORDS = 2
@@ -120,7 +121,11 @@ class Ranking:
     @cached_property
     def _text_strengths(self) -> Scores:
         weakest_first = sorted((p for p in self.text_places if not p.is_catalogue), key=lambda place: place.strength)
-        return self._evidence.scores_by_symbol({place.symbol.key: place.strength for place in weakest_first})
+        e = self._evidence
+        # A long report that names code quotes the symptom, whose place is seldom that of the fault.
+        is_report = len(self.task.text) > _MAX_SHORT_TASK_CHARS and bool(e.mentioned or e.stack_frames)
+        factor = _TEXT_FACTOR_IN_REPORT if is_report else 1.0
+        return e.scores_by_symbol({place.symbol.key: place.strength * factor for place in weakest_first})
 
     def lines_with_text(self, symbol: Symbol) -> list[int]:
         return sorted({line for place in self.text_places if place.symbol == symbol for line in place.lines})
