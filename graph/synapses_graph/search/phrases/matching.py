@@ -81,7 +81,7 @@ def _matches(e: TaskEvidence, passage: Passage, symbol: Symbol) -> Iterator[Matc
 
 def _windows(passage: Passage, source: str) -> list[tuple[int, int]]:
     """Return the stretches of whole lines that have an anchor, each with the lines above and below."""
-    spans = set()
+    spans: set[tuple[int, int]] = set()
     for anchor in passage.anchors:
         offset = source.find(anchor)
         while offset >= 0 and len(spans) < _MAX_WINDOWS:
