@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synapses_graph.index.graph import Graph
-from synapses_graph.model import EdgeKind, Symbol, symbol_key
+from synapses_graph.model import EdgeKind, Symbol, SymbolKind, symbol_key
 from synapses_graph.search.broad_signals import file_named, file_repeated
 from synapses_graph.search.documents import BoolArray, Scores
 from synapses_graph.search.evidence import TaskEvidence
@@ -88,7 +88,10 @@ def lift_resources(e: TaskEvidence, scores: Scores, candidates: BoolArray) -> No
     best = scores[leading[0]]
     own = _resource_scores(e, is_resource, is_code, dict(zip(leading.tolist(), scores[leading] - best, strict=True)))
     share = own - np.log(np.exp(scores[leading] - best).sum())
-    parts = _best_parts(e, own, is_resource & (share > _MIN_SCORE))
+    is_eligible = is_resource & (share > _MIN_SCORE)
+    # A module of settings adds nothing to a variable of its own that is already leading.
+    is_eligible[e.documents.file_document[leading[e.documents.has_kind(SymbolKind.VARIABLE)[leading]]]] = False
+    parts = _best_parts(e, own, is_eligible)
     is_asked_for = e.has_role(*(role for role in _CUES if _is_asked_for(e.task, role)))
     lead = np.where(is_asked_for | (own > _SURE_SCORE), _MAX_LEAD, _MAX_LEAD_UNASKED)
     placed = best + np.minimum(own - max(own[parts].max(initial=0.0) - _MAX_LEAD, 0.0), lead + own / 1000)
