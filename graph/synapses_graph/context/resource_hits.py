@@ -40,7 +40,7 @@ def complete_resource_hits(draft: PacketDraft, graph: Graph) -> None:
     for hit in hits:
         hit.pinned_lines = hit.pinned_lines or set(_best_lines(graph, hit.symbol, draft.term_weights))
         if hit not in with_source:
-            hit.snippet_priority = min(hit.snippet_priority, _SPARE_ROOM_PRIORITY if leads else 0.0)
+            hit.snippet_priority = min(hit.snippet_priority, _SPARE_ROOM_PRIORITY)
     for hit in with_source:
         users = (
             renderers_of(graph, hit.symbol) if role_of(hit.symbol.path) is FileRole.TEMPLATE else _readers(graph, hit)

@@ -21,8 +21,10 @@ def add_lines_with_texts(draft: PacketDraft, ranking: Ranking) -> None:
         draft.add(place.symbol, _CATALOGUE_SCORE * place.strength, place.why, HITS_SECTION, place.lines)
     # A text that the task surely means follows the places that show it, as it may be what has to change.
     sure = {place.symbol.key for place in entries if place.strength == 1}
+    if not sure:
+        return
     shown = {place.symbol.key for place in places if place.strength == 1 and not place.is_catalogue}
-    first = {key for key, c in draft.candidates.items() if c.is_subject or key in shown}
+    first = {key for key, c in draft.candidates.items() if c.score == 1 or key in shown}
     draft.candidates = dict(sorted(draft.candidates.items(), key=lambda p: (p[0] not in first, p[0] not in sure)))
 
 
