@@ -2,19 +2,22 @@
 
     planted_faults.py find DIR [APP ...]
     planted_faults.py score DIR [APP ...] --results FILE [--command PATH]
+    planted_faults.py check|report DIR [APP ...] --results FILE
 
 DIR/APP is a checkout of the commit in faults/apps.toml with its packages installed, and DIR/env-APP its virtual
-environment if it has one. Some suites call out, so run this without a network. Both steps resume where they stopped.
+environment if it has one. Some suites call out, so run this without a network. Each step resumes where it stopped.
 
 `find` shuffles every site of fault_sites.py with a fixed seed, and keeps a fault if a test of the suite fails with it.
 To save time, it passes over the lines that no test runs, and runs only the tests that can run the line. It never asks
 Synapses. The faults are kept in faults/APP.json.
 
-`score` plants each fault and pipes `impact --tests` to `sh -e`. A fault is caught if that fails, and the same commands
-pass without the fault. The share is the number of tests that the commands run, over that of the whole suite.
+`score` plants each fault and pipes `impact --tests` to `sh -e`. A fault is caught if that fails. The share is the number
+of tests that ran, over that of the whole suite. `check` runs the same commands without the fault: if they fail then
+too, the fault does not count as caught. The results of an application are kept in DIR/cache-APP/FILE.
 """
 
 import argparse
+import gzip
 import json
 import os
 import random
@@ -35,7 +38,7 @@ FAULTS = Path(__file__).with_name("faults")
 NOT_PRODUCT = re.compile(
     r"(?:^|/)(?:tests?|testing|__tests__|migrations)/|(?:^|/)tests?(?:_\w+)?\.py$|\.(?:test|stories)\."
 )
-SUMMARY = re.compile(r"(?m)^(?:Ran \d+ tests?|=+ .* in [\d.]+s|\s+\d+ (?:passing|failing)|\s+Tests  .*)")
+SUMMARY = re.compile(r"(?m)^(?:Ran \d+ tests?|=+ .* in [\d.]+s|\s+\d+ (?:passing|failing)|\s+Tests  .*|Tests: .*)")
 COUNT = re.compile(r"(\d+) (?:tests?|passed|failed|passing|failing)\b")
 TIMEOUT_SECONDS = 600  # A fault may make a loop endless.
 Row = dict[str, Any]
@@ -47,7 +50,7 @@ class App:
         self.cache = folder / f"cache-{name}"
         self.cache.mkdir(exist_ok=True)
         venv = folder / f"env-{name}"
-        self.environment = os.environ | settings.get("environment", {}) | {"NO_COLOR": "1"}
+        self.environment = os.environ | settings.get("environment", {})
         self.environment |= {"PATH": f"{venv}/bin:{os.environ['PATH']}", "UV_PROJECT_ENVIRONMENT": str(venv)}
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -60,8 +63,23 @@ class App:
             except subprocess.TimeoutExpired:
                 os.killpg(shell.pid, signal.SIGKILL)
                 return None, 0
+        output = re.sub(r"\x1b\[[\d;]*m", "", output)
         (self.cache / "last.log").write_text(f"{script}\n{output}")
         return shell.returncode, sum(int(n) for line in SUMMARY.findall(output) for n in COUNT.findall(line))
+
+    def run_once(self, script: str, fault: str) -> tuple[int | None, int]:
+        """The same commands with the same fault need not run again for another version of Synapses."""
+        runs = self.load("runs.json")
+        if fault + script not in runs:
+            self.save("runs.json", runs := runs | {fault + script: self.run(script)})
+        status, tests = runs[fault + script]
+        return status, tests
+
+    def load(self, name: str) -> Row:
+        return dict(json.loads((self.cache / name).read_text())) if (self.cache / name).exists() else {}
+
+    def save(self, name: str, data: Row) -> None:
+        (self.cache / name).write_text(json.dumps(data, indent=1))
 
     @contextmanager
     def planted(self, path: str, site: Site) -> Iterator[None]:
@@ -89,6 +107,8 @@ class App:
         if not saved.exists():
             if kind == "c8":
                 suite = f"npx --no-install c8 -r lcovonly -o {self.cache} --temp-directory {self.cache}/v8 {suite}"
+            elif kind == "jest":
+                suite += f" --coverage --coverageReporters=lcovonly --coverageDirectory={self.cache}"
             else:
                 options = f"[run]\ndata_file = {self.cache}/data\nsource = .\n"
                 (self.cache / "rc").write_text(
@@ -104,16 +124,27 @@ class App:
         return dict(json.loads(saved.read_text()))
 
     def _covered_lines(self, kind: str) -> Row:
-        if kind == "c8":
+        if kind in ("c8", "jest"):
             records = re.findall(r"(?s)SF:(.*?)\n(.*?)end_of_record", (self.cache / "lcov.info").read_text())
             return {path: {line: [] for line in re.findall(r"DA:(\d+),[1-9]", body)} for path, body in records}
         files = json.loads((self.cache / "lines.json").read_text())["files"]
         return {path: file["contexts"] for path, file in files.items()}
 
+    def _recorded_tests(self, path: str, line: int) -> list[str]:
+        """Return the tests that ran the function at a line, as score_apps.py's recording has them."""
+        recording = json.loads(gzip.decompress((FAULTS.with_name("apps") / f"{self.name}.json.gz").read_bytes()))
+        before = [
+            (f["line"], n) for n, f in enumerate(recording["functions"]) if f["path"] == path and f["line"] <= line
+        ]
+        tests = (test for test in recording["tests"] if before and max(before)[1] in test["ran"])
+        return sorted({f"{test['path']}::{test['name'].replace('.', '::')}" for test in tests})
+
     def is_caught(self, path: str, site: Site, tests: list[str]) -> bool:
         """A test with no name is set-up code, which may serve any test."""
         command = self.settings["suite"]
-        if tests and all(tests):
+        if self.settings["coverage"] == "pytest":
+            command += " " + " ".join(self._recorded_tests(path, site.line))
+        elif tests and all(tests):
             command += " " + " ".join(sorted({re.sub(r"\.[A-Z].*", "", test) for test in tests}))
         with self.planted(path, site):
             status, count = self.run(f"{command} {self.settings['first_failure']}")
@@ -137,59 +168,59 @@ def find(app: App) -> None:
         saved.write_text(json.dumps(found | {"tried": number}, indent=1) + "\n")
 
 
-def score(app: App, command: str, results: Path) -> None:
-    done = {(row["app"], row["fault"]) for row in read_rows(results)}
-    known = app.cache / "runs.json"  # The same commands with the same fault need not run twice.
-    runs = json.loads(known.read_text()) if known.exists() else {}
+def score(app: App, command: str, results: str) -> None:
+    rows = app.load(results)
     for fault in json.loads((FAULTS / f"{app.name}.json").read_text())["faults"]:
-        if (app.name, fault) in done:
+        if fault in rows:
             continue
         path, _, place = fault.partition(":")
         site = next(s for s in find_sites(path, app.source(path)) if f"{s.line}:{s.column}:{s.operator}" == place)
         with app.planted(path, site):
             call = [*shlex.split(command), "impact", "--tests"]
             script = subprocess.run(call, cwd=app.root, check=True, capture_output=True, text=True).stdout
-            runs[fault + script] = runs.get(fault + script) or app.run(script)
-        runs[script] = runs.get(script) or app.run(script)
-        known.write_text(json.dumps(runs))
-        (with_fault, _), (without, tests) = runs[fault + script], runs[script]
-        row = {"app": app.name, "fault": fault, "is_caught": bool(with_fault) and without == 0}
-        row |= {"share": tests / app.baseline()["tests"], "passes_without": without == 0, "commands": script}
-        with results.open("a") as stream:
-            print(json.dumps(row), file=stream)
+            status, tests = app.run_once(script, fault)
+        rows[fault] = {"commands": script, "fails": bool(status), "share": tests / app.baseline()["tests"]}
+        app.save(results, rows)
 
 
-def read_rows(results: Path) -> list[Row]:
-    return list(map(json.loads, results.read_text().splitlines())) if results.exists() else []
+def check(app: App, results: str) -> None:
+    rows = app.load(results)
+    for row in (row for row in rows.values() if row["fails"]):
+        status, tests = app.run_once(row["commands"], "")
+        row |= {"passes_without": status == 0, "share": tests / app.baseline()["tests"]}
+        app.save(results, rows)
 
 
-def print_figures(rows: list[Row]) -> None:
-    for name in (*sorted({row["app"] for row in rows}), "all"):
-        chosen = [row for row in rows if name in (row["app"], "all")]
-        caught, shares = sum(row["is_caught"] for row in chosen), [row["share"] for row in chosen] or [0]
-        figures = f"median {statistics.median(shares):.1%}, mean {statistics.mean(shares):.1%} of the tests"
-        print(f"{name}: caught {caught} of {len(chosen)}, {figures}")
+def print_figures(name: str, rows: list[Row]) -> None:
+    caught = [row for row in rows if row["fails"] and row.get("passes_without", True)]
+    checked, shares = sum("passes_without" in row for row in caught), [row["share"] for row in rows] or [0]
+    figures = f"median {statistics.median(shares):.1%}, mean {statistics.mean(shares):.1%} of the tests"
+    print(f"{name}: caught {len(caught)} of {len(rows)} ({checked} checked), {figures}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("step", choices=("find", "score"))
+    parser.add_argument("step", choices=("find", "score", "check", "report"))
     parser.add_argument("folder", type=Path)
     parser.add_argument("apps", nargs="*")
-    parser.add_argument("--results", type=Path, default=Path("faults.jsonl"))
+    parser.add_argument("--results", default="results.json")
     parser.add_argument("--command", default="synapses")
     options = parser.parse_args()
     settings = tomllib.loads((FAULTS / "apps.toml").read_text())
+    rows: list[Row] = []
     for name in options.apps or settings:
         app = App(name, settings[name], options.folder.resolve())
-        if app.git("diff", "--name-only", settings[name]["commit"]):
+        if options.step != "report" and app.git("diff", "--name-only", settings[name]["commit"]):
             raise SystemExit(f"{app.root} differs from {settings[name]['commit']}")
         if options.step == "find":
             find(app)
-        else:
+        elif options.step == "score":
             score(app, options.command, options.results)
-    if options.step == "score":
-        print_figures(read_rows(options.results))
+        elif options.step == "check":
+            check(app, options.results)
+        print_figures(name, own := list(app.load(options.results).values()))
+        rows += own
+    print_figures("all", rows)
 
 
 if __name__ == "__main__":

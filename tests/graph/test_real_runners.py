@@ -208,7 +208,10 @@ class ServedTest {
 }
 """
 POM = "<project><modelVersion>4.0.0</modelVersion><groupId>bank</groupId><version>1</version>"
-PLUGIN = "<plugin><artifactId>maven-{}-plugin</artifactId><version>{}</version></plugin>"
+PLUGIN = "<plugin><artifactId>maven-{}-plugin</artifactId><version>{}</version>{}</plugin>"
+# Maven 3.8 would give each plugin an old version of this, which is seldom in the local repository.
+UTILS = "<groupId>org.codehaus.plexus</groupId><artifactId>plexus-utils</artifactId><version>3.5.1</version>"
+UTILS = f"<dependencies><dependency>{UTILS}</dependency></dependencies>"
 PLUGINS = {"resources": "3.3.1", "compiler": "3.13.0", "surefire": "3.5.3"}
 MAVEN = f"""{JAVA}
 #- .mvn/maven.config
@@ -219,7 +222,7 @@ MAVEN = f"""{JAVA}
 {POM}<artifactId>core</artifactId><properties><maven.compiler.release>17</maven.compiler.release></properties>
 <dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId>
 <version>5.12.2</version></dependency></dependencies><build><plugins>
-{"".join(PLUGIN.format(*plugin) for plugin in PLUGINS.items())}
+{"".join(PLUGIN.format(*plugin, UTILS) for plugin in PLUGINS.items())}
 </plugins></build></project>
 """
 GRADLE = f"""{JAVA}
@@ -327,7 +330,9 @@ require "rails/commands"
 #- test/bank_test.rb
 require "active_support/all"
 require "active_support/testing/autorun"
+require "rails/test_unit/line_filtering"
 require_relative "../lib/bank"
+ActiveSupport::TestCase.extend Rails::LineFiltering
 class BankTest < ActiveSupport::TestCase
   test "--costs $5" do
     Bank.rate && Bank.ran("direct")
