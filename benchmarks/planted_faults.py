@@ -13,7 +13,8 @@ Synapses. The faults are kept in faults/APP.json.
 
 `score` plants each fault and pipes `impact --tests` to `sh -e`. A fault is caught if that fails. The share is the number
 of tests that ran, over that of the whole suite. `check` runs the same commands without the fault: if they fail then
-too, the fault does not count as caught. The results of an application are kept in DIR/cache-APP/FILE.
+too, the fault does not count as caught. Playwright needs browsers and live services, so
+its tests count neither in a suite nor in the commands. The results of an application are kept in DIR/cache-APP/FILE.
 """
 
 import argparse
@@ -178,6 +179,7 @@ def score(app: App, command: str, results: str) -> None:
         with app.planted(path, site):
             call = [*shlex.split(command), "impact", "--tests"]
             script = subprocess.run(call, cwd=app.root, check=True, capture_output=True, text=True).stdout
+            script = "".join(line for line in script.splitlines(keepends=True) if " playwright test" not in line)
             status, tests = app.run_once(script, fault)
         rows[fault] = {"commands": script, "fails": bool(status), "share": tests / app.baseline()["tests"]}
         app.save(results, rows)

@@ -1,4 +1,4 @@
-"""Choose the tests that a reply names, and group them by file."""
+"""Order the tests that a reply names, and group them by file."""
 
 from collections import Counter
 
@@ -24,20 +24,19 @@ class ListedTest(Struct, frozen=True):
         return f"  - {head.removeprefix('- ')}\n{lines}"
 
 
-def list_tests(tests: list[Dependent], limit: int | None, *, shows_lines: bool) -> list[ListedTest]:
-    """Return the tests in the order in which they get room: each file's likeliest, then each file's second."""
+def list_tests(tests: list[Dependent]) -> list[ListedTest]:
+    """Return the tests in the order in which they get room. The direct ones come first, and files take turns."""
     file_ranks: dict[str, int] = {}
-    previous: dict[str, Dependent] = {}
     turns: Counter[str] = Counter()
-    listed = []
+    order = []
     for rank, test in enumerate(tests):
-        path = test.symbol.path
-        listed.append((turns[path], ListedTest(test, rank, file_ranks.setdefault(path, rank), previous.get(path))))
-        previous[path] = test
-        turns[path] += 1
-    ordered = [entry for _, entry in sorted(listed, key=lambda pair: (pair[0], pair[1].rank))]
-    return [
-        entry
-        for number, entry in enumerate(ordered)
-        if limit is None or number < limit or (shows_lines and entry.test.distance == 1 and entry.test.use_lines)
-    ]
+        file_ranks.setdefault(test.symbol.path, rank)
+        order.append((rank > 0 and test.distance > 1, turns[test.symbol.path], rank))
+        turns[test.symbol.path] += 1
+    previous: dict[str, Dependent] = {}
+    listed = []
+    for *_, rank in sorted(order):
+        path = tests[rank].symbol.path
+        listed.append(ListedTest(tests[rank], rank, file_ranks[path], previous.get(path)))
+        previous[path] = tests[rank]
+    return listed

@@ -40,7 +40,8 @@ _TOKENS_PER_CHANGE = 200
 _TOKENS_FOR_SHORT_COMMANDS = 50  # Longer commands get room of their own.
 _COMMANDS_SHARE = 0.1
 _MAX_COMMAND_BYTES = 6000  # The strictest limit on a command line is Windows' 8,191 characters.
-_MAX_TESTS_BY_DEFAULT = 12  # The commands run the others. Tests that show a line to edit do not count.
+# The commands run the tests past these. Before an edit, a direct test also shows a line that may have to change.
+_MAX_TESTS_BY_DEFAULT, _MAX_DIRECT_TESTS_BY_DEFAULT = 12, 24
 
 
 class _ReportSection(Struct, frozen=True):
@@ -62,7 +63,7 @@ _POSSIBLE_CALLERS_SECTION = _ReportSection("possible_callers", "Possible callers
 _INDIRECT_CALLERS_SECTION = _ReportSection("callers", "Further callers", 1)
 _OVERRIDES_SECTION = _ReportSection("overrides", "Overrides and implementers", 3)
 _TESTS_SECTION = _ReportSection("tests", "Tests to run, likeliest first", 3)
-_COMMANDS_SECTION = _ReportSection("commands", "To run them all", 100)
+_COMMANDS_SECTION = _ReportSection("commands", "To run them all", 8)
 _IMPORTERS_SECTION = _ReportSection("imports", "Imports", 1.5)
 _TEST_USERS_SECTION = _ReportSection("test_users", "Other uses in tests", 1.5)
 _MENTIONS_SECTION = _ReportSection("mentions", "Mentions that no edge explains", 8)
@@ -83,9 +84,8 @@ def _budget_scaled_to_diff(impact: Impact, max_tokens: int) -> int:
     if impact.requested or impact.broken or has_new_signature or has_breaking_mention:
         return max_tokens
     scaled = _BASE_REPLY_TOKENS + _TOKENS_PER_CHANGE * (len(impact.changed) + len(impact.unread))
-    return min(
-        scaled + max(math.ceil(size_of(impact.commands) / BYTES_PER_TOKEN) - _TOKENS_FOR_SHORT_COMMANDS, 0), max_tokens
-    )
+    for_commands = math.ceil(size_of(impact.commands) / BYTES_PER_TOKEN) - _TOKENS_FOR_SHORT_COMMANDS
+    return min(scaled + max(for_commands, 0), max_tokens)
 
 
 def render_impact(graph: Graph, impact: Impact, budget: int, *, is_default_budget: bool) -> Reply:
@@ -101,7 +101,9 @@ def render_impact(graph: Graph, impact: Impact, budget: int, *, is_default_budge
 def _render_within_budget(graph: Graph, impact: Impact, remarks: list[str], budget: int, is_brief: bool) -> Reply:
     allowed = bytes_allowed(budget)
     head = markdown.title_and_remarks("Impact", remarks, int(allowed * _REMARKS_SHARE))
-    tests = list_tests(impact.tests, _MAX_TESTS_BY_DEFAULT if is_brief else None, shows_lines=bool(impact.requested))
+    direct = sum(test.distance == 1 for test in impact.tests) if impact.requested else 0
+    limit = max(_MAX_TESTS_BY_DEFAULT, min(direct, _MAX_DIRECT_TESTS_BY_DEFAULT))
+    tests = list_tests(impact.tests)[: limit if is_brief else None]
     items: dict[_ReportSection, Sequence[_Item]] = {
         _REQUESTED_SECTION: [Dependent(symbol, "", 0) for symbol in impact.requested],
         _CHANGED_SECTION: impact.changed,
