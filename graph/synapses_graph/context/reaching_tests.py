@@ -6,6 +6,7 @@ chain, and a test that is far less likely than the best one is left out.
 
 import heapq
 import re
+import sys
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -82,12 +83,17 @@ class _Chain(Struct, frozen=True):
     is_from_tests: bool = False  # The code in question is itself test code, so all that it serves counts alike.
 
 
-def find_reaching_tests(
-    neighbours: NeighbourFinder, origins: list[Symbol], *, only_likeliest: bool = False
-) -> list[ReachingTest]:
-    """Return the tests, likeliest first. With `only_likeliest`, leave out those that are less likely than the first."""
-    share = 1.0 if only_likeliest else _MIN_SHARE_OF_BEST
-    tests = list(_Search(neighbours, origins).run(share))
+def find_reaching_tests(neighbours: NeighbourFinder, origins: list[Symbol]) -> list[ReachingTest]:
+    """Return the tests, likeliest first."""
+    return find_likeliest_tests(neighbours, origins, sys.maxsize)[0]
+
+
+def find_likeliest_tests(
+    neighbours: NeighbourFinder, origins: list[Symbol], further_steps: int
+) -> tuple[list[ReachingTest], bool]:
+    """Return the likeliest tests and those that some further steps find, and whether there can be no others."""
+    search = _Search(neighbours, origins)
+    tests = list(search.run(further_steps))
     words = {word for symbol in origins for word in split_identifier(symbol.name)}
 
     def order(test: ReachingTest) -> tuple[bool, float, int, int, str]:
@@ -96,7 +102,7 @@ def find_reaching_tests(
         refusal = _expected_refusal(neighbours.graph, symbol) if test.step.edge_kind is EdgeKind.REQUESTS else 0
         return not test.is_test_case, -round(test.chance, 2), refusal, -shared_words, symbol.id
 
-    return sorted(tests, key=order)
+    return sorted(tests, key=order), search.is_complete
 
 
 def _expected_refusal(graph: Graph, test: Symbol) -> int:
@@ -112,22 +118,26 @@ class _Search:
         self._origins = origins
         self._origin_keys = {symbol.key for symbol in origins}
         self._unresolved_uses = UnresolvedUseFinder(neighbours)
+        self.is_complete = True
 
-    def run(self, share_of_best: float) -> Iterator[ReachingTest]:
+    def run(self, further_steps: int) -> Iterator[ReachingTest]:
         queue = [(-1.0, s.id, order, _Chain(s, is_from_tests=s.is_test)) for order, s in enumerate(self._origins)]
         heapq.heapify(queue)
-        visited, floor, pushed, room = set[int](), _MIN_CHANCE, len(queue), _MAX_VISITED_SYMBOLS + len(queue)
-        while queue and -queue[0][0] >= floor:
+        visited, best, pushed, room = set[int](), 0.0, len(queue), _MAX_VISITED_SYMBOLS + len(queue)
+        while queue and -queue[0][0] >= max(best * _MIN_SHARE_OF_BEST, _MIN_CHANCE):
             chain = heapq.heappop(queue)[-1]
             if chain.symbol.key in visited or (room <= 0 and not chain.symbol.is_test):
                 continue
+            if chain.chance < best and (further_steps := further_steps - 1) < 0:
+                self.is_complete = False
+                return
             visited.add(chain.symbol.key)
             room -= not chain.symbol.is_test
             further = list(self._chains_through(chain))
             if chain.symbol.is_test and not is_test_case(self._graph, chain.symbol):
                 further += self._chains_to_served(chain, has_users=bool(further))
             if test := self._as_test(chain):
-                floor = max(floor, test.chance * share_of_best) if test.is_test_case else floor
+                best = max(best, test.chance) if test.is_test_case else best
                 yield test
             for longer in further:
                 if longer.symbol.key not in visited:

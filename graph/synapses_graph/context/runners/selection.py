@@ -3,7 +3,9 @@
 Invariant: the commands run every test that was asked for. To be short they run more: a class, a file, a folder or all.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +13,7 @@ from msgspec import Struct
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.context.runners.command import RunCommand
-from synapses_graph.context.runners.project_files import ProjectFiles, find_test_files
+from synapses_graph.context.runners.project_files import ProjectFiles, find_test_files, folders_above
 from synapses_graph.context.runners.suite import Suite, Target
 from synapses_graph.context.runners.suites import suite_of
 from synapses_graph.context.served_tests import is_test_case, subclasses_in_tests
@@ -100,7 +102,6 @@ class _Tree:
         self._root = Target(suite.folder, is_folder=True)
         self._children: dict[Target, list[Target]] = {}
         self._counts: dict[Target, float] = {}
-        self._sizes: dict[str, int] = {}
         paths = {target.path for target in targets}
         self._is_by_file = len(paths) * _MIN_BYTES_PER_FILE > max_bytes
         self._wanted = {self._selectable(t) for t in (map(Target, paths) if self._is_by_file else targets)}
@@ -138,17 +139,25 @@ class _Tree:
         if target.is_case:
             return 1
         if target not in self._counts:
-            if target.is_folder or self._is_by_file:
-                self._sizes = self._sizes or find_test_files(self._files.graph, self._suite.folder)
             if target.is_folder:
-                inside = (size for path, size in self._sizes.items() if f"/{path}".startswith(_prefix(target.path)))
                 known = sum(self._count(child) for child in self._children.get(target, ()))
-                self._counts[target] = max(sum(inside) / _BYTES_PER_TEST, known + 1)
+                self._counts[target] = max(self._sizes[target.path] / _BYTES_PER_TEST, known + 1)
             elif self._is_by_file:
-                self._counts[target] = self._sizes.get(target.path, 0) / _BYTES_PER_TEST
+                self._counts[target] = self._sizes[target.path] / _BYTES_PER_TEST
             else:
                 self._counts[target] = self._count_in_file(target)
         return self._counts[target]
+
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        """These are the bytes of test code in each file and folder."""
+        sizes = Counter(find_test_files(self._files.graph, self._suite.folder))
+        own: Counter[str] = Counter()
+        for path, size in sizes.items():
+            own[path.rpartition("/")[0]] += size
+        for folder, size in own.items():
+            sizes.update(dict.fromkeys((folder, *folders_above(folder)), size))
+        return sizes
 
     def _count_in_file(self, target: Target) -> int:
         symbols = self._files.symbols(target.path)
@@ -161,7 +170,3 @@ class _Tree:
         if target.is_case:
             return len(target.chain) > 1 and target.chain[-1].parent_key != target.chain[-2].key
         return sum(map(self._count_inherited, self._children.get(target, ())))
-
-
-def _prefix(folder: str) -> str:
-    return f"/{folder}/" if folder else "/"
