@@ -11,10 +11,10 @@ environment if it has one. Some suites call out, so run this without a network. 
 To save time, it passes over the lines that no test runs, and runs only the tests that can run the line. It never asks
 Synapses. The faults are kept in faults/APP.json.
 
-`score` plants each fault and pipes `impact --tests` to `sh -e`. A fault is caught if that fails. The share is the number
-of tests that ran, over that of the whole suite. `check` runs the same commands without the fault: if they fail then
-too, the fault does not count as caught. Playwright needs browsers and live services, so
-its tests count neither in a suite nor in the commands. The results of an application are kept in DIR/cache-APP/FILE.
+`score` plants each fault and pipes `impact --tests` to `sh -e`. A fault is caught if that fails. The share is the
+number of tests that ran, over that of the whole suite. `check` runs the same commands without the fault: if they fail
+then too, the fault does not count as caught. Playwright needs browsers and live services, so its tests count neither in
+a suite nor in the commands. The results of an application are kept in DIR/cache-APP/FILE.
 """
 
 import argparse
