@@ -12,7 +12,7 @@ _GO_TEST = re.compile(r"(?!TestMain$)(?:Test|Benchmark|Example|Fuzz)")
 _TITLED_TEST = re.compile(r"""[xf]?(?:it|its|test|specify|example|scenario|should|arch)\b(?![?!=])""")
 _MARK = re.compile(
     r"(?:@|#\[|\[|, ?)(?:\w+(?:\.|::|\\))*(?!Before|After)"
-    r"(?:\w*(?:[Tt]est|Fact|Theory)|Test(?:Case|CaseSource|Factory|Template)|\w*TestMethod|test_case|Property)\b"
+    r"(?:\w*(?:[Tt]est|Fact|Theory)|Test(?:Case|CaseSource|Factory|Template)|\w*TestMethod|test_case|quickcheck|Property)\b"
 )
 _SET_UP_NAME = re.compile(
     r"(?i)(?:async_?)?(?:set_?up|tear_?down)|(?:before|after)(?:_?(?:each|all|class))?$|init$|TestMain$"

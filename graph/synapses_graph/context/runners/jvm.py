@@ -79,7 +79,7 @@ class Gradle(_JvmSuite, frozen=True):
                 # Gradle takes a pattern for a class's own name only if it starts with a capital.
                 pattern = name if name[0].isupper() else f"*{name}"
                 patterns.append(f"{pattern}.{target.names[-1]}" if target.is_case else pattern)
-        return [[*self._task(), *(word for pattern in patterns for word in ("--tests", pattern))]]
+        return [[*self._task(), *(word for pattern in dict.fromkeys(patterns) for word in ("--tests", pattern))]]
 
     def run_all(self, files: ProjectFiles) -> list[RunCommand]:
         return [self.command(self._task())]
