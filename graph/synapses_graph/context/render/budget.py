@@ -53,7 +53,8 @@ class BudgetSelection:
         self._used_headings: set[str] = set()
         self._guidance_bytes = int(room * draft.guidance_share)
 
-    def fill_budget(self) -> None:
+    def fill_budget(self, lendable: int) -> None:
+        """The source of hits may overrun the room by `lendable` bytes, and nothing else may."""
         if self._draft.flow_steps:
             self._show_flow()
         self._place_notes(note for note in self._draft.notes if note.section == self._draft.leading_section)
@@ -76,12 +77,13 @@ class BudgetSelection:
             self._add_notes()
             self._list_without_source(self._draft.in_sections(RELATED_SECTION)[:_RELATED_BEFORE_SOURCE])
         self._add_guidance()
-        self._show_by_value([c for c in candidates if c.section != RELATED_SECTION])
+        self._byte_limit += lendable
+        self._show_by_value(candidates)
+        self._byte_limit = self._max_bytes
         self._list_without_source(hits + asked_for)
         self._add_imports(hits)
         self._show_unlikely_hits()
         self._list_without_source(candidates)
-        self._show_by_value(candidates)
         self._add_guidance()
         self._add_notes()
         self._show_unlikely_hits()

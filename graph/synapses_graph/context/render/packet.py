@@ -19,6 +19,7 @@ from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 
 # A share is a fraction of the budget.
 _REMARKS_SHARE = 0.3
+_MORE_LENT_TO_SOURCE = 0.4  # The last names under `more` are worth less than the source of a hit.
 
 _TIER_LINE_RESERVED_BYTES = 150
 _FOOTER_BYTES = 220
@@ -61,17 +62,18 @@ def _render_within_budget(
     room = fitted - utf8_size(head) - min(_FOOTER_BYTES, allowed // 4)
     while True:
         selection = BudgetSelection(graph, draft, sent, room)
-        selection.fill_budget()
+        selection.fill_budget(int(more_list.reserved_bytes * _MORE_LENT_TO_SOURCE))
+        borrowed = max(selection.spent - max(room, 0), 0)
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]
         omitted = list_omissions(draft, selection, budget)
         body = _format_packet_sections(graph, selection, entities)
         foot = omissions_footer(omitted, with_calls=room > fitted // 2)
-        excess = utf8_size(head + body + foot) - fitted
+        excess = utf8_size(head + body + foot) - fitted - borrowed
         if excess <= 0 or room <= 0:
             break
         room = max(room - excess, fitted // 2) if room > fitted // 2 else room - excess
     edges = _edges_among(graph, draft, entities)
-    more = more_list.choose(more_list.reserved_bytes - excess, selection.shown_lines)
+    more = more_list.choose(more_list.reserved_bytes - borrowed - excess, selection.shown_lines)
     foot += more_list.format(more)
     relationships = _format_relationships(graph, draft, selection, edges, allowed - utf8_size(head + body + foot))
     # This cuts only a long remark in a tiny budget.
