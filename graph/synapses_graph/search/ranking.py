@@ -29,7 +29,7 @@ _BROAD_ONLY = ("body_text", "title_in_address", "title_covered", "path_text", "f
 FINAL_STAGE_SIGNALS = tuple(name for name in SIGNAL_NAMES if name not in _BROAD_ONLY)
 
 _GAP_BELOW_SHORTLIST = 0.01
-_MAX_WORDS_IN_REASON = 4
+_MAX_WORDS_IN_REASON = 3
 _MAX_SHORT_TASK_CHARS, _TEXT_FACTOR_IN_REPORT = 300, 0.7
 # In a longer task than this, a single word found in a test is a coincidence. So is a single word found in a body,
 # if less than the minimum share of the task's words occur in the project at all.

@@ -89,8 +89,9 @@ def lift_resources(e: TaskEvidence, scores: Scores, candidates: BoolArray) -> No
     own = _resource_scores(e, is_resource, is_code, dict(zip(leading.tolist(), scores[leading] - best, strict=True)))
     share = own - np.log(np.exp(scores[leading] - best).sum())
     is_eligible = is_resource & (share > _MIN_SCORE)
-    # A module of settings adds nothing to a variable of its own that is already leading.
-    is_eligible[e.documents.file_document[leading[e.documents.has_kind(SymbolKind.VARIABLE)[leading]]]] = False
+    # A module of settings adds nothing to a definition of its own that is already leading.
+    is_definition = e.documents.is_callable | e.documents.has_kind(SymbolKind.VARIABLE)
+    is_eligible[e.documents.file_document[leading[is_definition[leading]]]] = False
     parts = _best_parts(e, own, is_eligible)
     is_asked_for = e.has_role(*(role for role in _CUES if _is_asked_for(e.task, role)))
     lead = np.where(is_asked_for | (own > _SURE_SCORE), _MAX_LEAD, _MAX_LEAD_UNASKED)

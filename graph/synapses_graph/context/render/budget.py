@@ -25,16 +25,17 @@ from synapses_graph.model import Symbol, symbol_key
 # A share is a fraction of the budget.
 SUBJECT_BUDGET_SHARE = 0.6
 _SEVERAL_SUBJECTS_SHARE = 0.92
-_BEST_HIT_BUDGET_SHARE = 0.3
+_BEST_HIT_BUDGET_SHARE = 0.2
 _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 _OUTLINE_BESIDE_HITS_SHARE = 0.12  # If a class is too long to show, the hits inside it are worth more than its outline.
-_UNLIKELY_HITS_SHARE = 0.75  # The source of unlikely hits fills a packet only so far.
+_UNLIKELY_HITS_SHARE = 0.8  # The source of unlikely hits fills a packet only so far.
 _RELATED_BEFORE_SOURCE = 4
 _MIN_EXCERPT_BYTES = 120
 _MAX_FILES_WITH_IMPORTS, _MAX_IMPORT_BYTES = 2, 1200
 # With a power above 1, a likely hit is shown whole before several unlikely ones. It was chosen on replayed commits.
-_PRIORITY_POWER = 1.4
+_PRIORITY_POWER = 1.25
+_MIN_PRIORITY_TO_BORROW, _MIN_LIKELY_PRIORITY = 0.06, 0.01
 
 
 class BudgetSelection:
@@ -54,7 +55,7 @@ class BudgetSelection:
         self._guidance_bytes = int(room * draft.guidance_share)
 
     def fill_budget(self, lendable: int) -> None:
-        """The source of hits may overrun the room by `lendable` bytes, and nothing else may."""
+        """The source of likely hits may overrun the room by `lendable` bytes, and nothing else may."""
         if self._draft.flow_steps:
             self._show_flow()
         self._place_notes(note for note in self._draft.notes if note.section == self._draft.leading_section)
@@ -78,8 +79,11 @@ class BudgetSelection:
             self._list_without_source(self._draft.in_sections(RELATED_SECTION)[:_RELATED_BEFORE_SOURCE])
         self._add_guidance()
         self._byte_limit += lendable
-        self._show_by_value(candidates)
+        self._show_by_value([c for c in candidates if c.snippet_priority >= _MIN_PRIORITY_TO_BORROW])
         self._byte_limit = self._max_bytes
+        self._show_by_value(
+            [c for c in candidates if _MIN_LIKELY_PRIORITY <= c.snippet_priority < _MIN_PRIORITY_TO_BORROW]
+        )
         self._list_without_source(hits + asked_for)
         self._add_imports(hits)
         self._show_unlikely_hits()
@@ -128,8 +132,10 @@ class BudgetSelection:
         hits = (
             (self._draft.candidates[h.symbol.key], h.odds) for h in self._draft.further_hits if h.symbol.key in listed
         )
+        unlikely = [replace(c, snippet_priority=odds) for c, odds in hits if not c.snippet_priority]
+        unlikely += [c for c in self._draft.candidates.values() if c.snippet_priority < _MIN_LIKELY_PRIORITY]
         with self._spend_at_most(int(self._max_bytes * _UNLIKELY_HITS_SHARE) - self.spent):
-            self._show_by_value([replace(c, snippet_priority=odds) for c, odds in hits if not c.snippet_priority])
+            self._show_by_value(unlikely)
 
     def _show_flow(self) -> None:
         """List the steps, and show the source of the main ones and then of the others, each in the flow's order."""

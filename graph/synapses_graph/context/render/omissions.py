@@ -66,9 +66,13 @@ def _count_omitted(draft: PacketDraft, selection: BudgetSelection, budget: int) 
 def omissions_footer(omitted: list[Json], *, with_calls: bool) -> str:
     """Format the omissions. The calls can be left out, as under a very small budget they would crowd out the answer."""
     by_call: dict[str, Counter[str]] = {}
+    first_calls: dict[str, str] = {}
+    kinds = Counter(entry["what"] for entry in omitted if entry["call"].startswith("get_context"))
     for entry in omitted:
         noun = _SECTION_NOUNS.get(entry["what"]) or entry["what"].replace("_", " ")
         call = str(Hint(entry["call"], entry["command"])) if with_calls else f"raise {hints.BUDGET_ARGUMENT}"
+        if with_calls and kinds[entry["what"]] > 1 and entry["call"].startswith("get_context"):
+            call = first_calls.setdefault(entry["what"], f"{call}, and likewise")  # One example serves all the focus.
         by_call.setdefault(call, Counter())[noun] += entry["count"]
     lines = [f"- {', '.join(f'{noun}: {n:,}' for noun, n in by_call[call].items())} -> {call}\n" for call in by_call]
     return markdown.section_heading("omitted") + "".join(lines) if lines else ""

@@ -19,7 +19,7 @@ from synapses_graph.model import REDACTED, Edge, EdgeKind, Json
 
 # A share is a fraction of the budget.
 _REMARKS_SHARE = 0.3
-_MORE_LENT_TO_SOURCE = 0.4  # The last names under `more` are worth less than the source of a hit.
+_MORE_LENT_TO_SOURCE = 0.75  # The last names under `more` are worth less than the source of a hit.
 
 _TIER_LINE_RESERVED_BYTES = 150
 _FOOTER_BYTES = 220
