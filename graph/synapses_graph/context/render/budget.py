@@ -30,7 +30,7 @@ _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 _OUTLINE_BESIDE_HITS_SHARE = 0.12  # If a class is too long to show, the hits inside it are worth more than its outline.
 _UNLIKELY_HITS_SHARE = 0.8  # The source of unlikely hits fills a packet only so far.
-_RELATED_BEFORE_SOURCE = 4
+_RELATED_BEFORE_SOURCE = 6
 _MIN_EXCERPT_BYTES = 120
 _MAX_FILES_WITH_IMPORTS, _MAX_IMPORT_BYTES = 2, 1200
 # With a power above 1, a likely hit is shown whole before several unlikely ones. It was chosen on replayed commits.

@@ -11,7 +11,7 @@ from synapses_graph.hints import Hint
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol, SymbolKind, symbol_key
 
-_SHARE_BESIDE_SECTIONS = 0.165  # This is of the budget that the intent does not give to its sections.
+_SHARE_BESIDE_SECTIONS = 0.175  # This is of the budget that the intent does not give to its sections.
 _MIN_BYTES, _MAX_BYTES = 120, 5000
 _MAX_WHOLE_PATH_CHARS = 28
 _HEADING = Hint(
