@@ -7,6 +7,7 @@ file@5    every gold file is among the first 5 distinct files of the entities
 func@10   every gold function is among the packet's first 10 entities
 shown     the Markdown reply prints the source of every gold function (over half of its lines, or 20)
 whole     it prints all of them; this keeps `shown` honest, since agents edit from whole functions
+named     every gold function is among the entities, or among the names in the packet's `more`
 served    the packet was of the tier asked for, not a fallback
 
 Only entities that the Markdown names count, and source counts only as `LINE<tab>text`.
@@ -54,8 +55,8 @@ def is_shown(reply: str, gold: Row, root: Path, *, whole: bool = False) -> bool:
     return found == len(telling) if whole else found >= 20 or found > len(telling) / 2
 
 
-def judge(task: Row, entities: list[Row], reply: str, root: Path) -> dict[str, bool]:
-    entities = [entity for entity in entities if entity["name"] in reply]
+def judge(task: Row, packet: Row, reply: str, root: Path) -> dict[str, bool]:
+    entities, more = ([s for s in packet.get(field, []) if s["name"] in reply] for field in ("entities", "more"))
     files = list(dict.fromkeys(entity["path"] for entity in entities))
     gold = task["gold"]
     return {
@@ -64,6 +65,7 @@ def judge(task: Row, entities: list[Row], reply: str, root: Path) -> dict[str, b
         "func@10": all(any(is_gold(entity, g) for entity in entities[:10]) for g in gold),
         "shown": all(is_shown(reply, g, root) for g in gold),
         "whole": all(is_shown(reply, g, root, whole=True) for g in gold),
+        "named": all(any(is_gold(symbol, g) for symbol in entities + more) for g in gold),
     }
 
 
@@ -91,10 +93,10 @@ def run(tasks: list[Row], options: argparse.Namespace) -> Iterator[Row]:
                     entities, served = packet["entities"], packet["tier"]["served"] == options.tier
                 except ToolError as error:
                     print(f"{task['id']}: {error}", file=sys.stderr)
-                    reply, entities, served, seconds = "", [], False, time.perf_counter() - started
+                    reply, packet, entities, served, seconds = "", {}, [], False, time.perf_counter() - started
                 yield {
                     "task": task,
-                    "hits": {**judge(task, entities, reply, root), "served": served},
+                    "hits": {**judge(task, packet, reply, root), "served": served},
                     "top": [entity["id"] for entity in entities[:10]],
                     "tokens": len(reply.encode()) / BYTES_PER_TOKEN,
                     "seconds": seconds,

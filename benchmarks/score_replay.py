@@ -60,12 +60,12 @@ def replay(repo: str, tasks: list[Row], options: argparse.Namespace) -> Iterator
                     packet = json.loads(client.call("get_context", **call, brain_tier=options.tier, format="json"))
                     started = time.perf_counter()  # The first call has paid for the update of the index.
                     reply = client.call("get_context", **call, brain_tier=options.tier)
-                    entities, served = packet["entities"], packet["tier"]["served"] == options.tier
+                    served = packet["tier"]["served"] == options.tier
                 except ToolError:
-                    started, reply, entities, served = time.perf_counter(), "", [], False
+                    started, reply, packet, served = time.perf_counter(), "", {}, False
                 yield {
                     "seconds": time.perf_counter() - started,
-                    "hits": {**judge(task, entities, reply, root), "served": served},
+                    "hits": {**judge(task, packet, reply, root), "served": served},
                     "tokens": len(reply.encode()) / BYTES_PER_TOKEN,
                 }
 

@@ -30,7 +30,7 @@ _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 _OUTLINE_BESIDE_HITS_SHARE = 0.12  # If a class is too long to show, the hits inside it are worth more than its outline.
 _UNLIKELY_HITS_SHARE = 0.8  # The source of unlikely hits fills a packet only so far.
-_RELATED_BEFORE_SOURCE = 6
+_RELATED_BEFORE_SOURCE, _CALLERS_BEFORE_SOURCE = 4, 2
 _MIN_EXCERPT_BYTES = 120
 _MAX_FILES_WITH_IMPORTS, _MAX_IMPORT_BYTES = 2, 1200
 # With a power above 1, a likely hit is shown whole before several unlikely ones. It was chosen on replayed commits.
@@ -76,7 +76,9 @@ class BudgetSelection:
             self._add_notes(limit=2)
             self._list_without_source(asked_for)
             self._add_notes()
-            self._list_without_source(self._draft.in_sections(RELATED_SECTION)[:_RELATED_BEFORE_SOURCE])
+            related = self._draft.in_sections(RELATED_SECTION)
+            callers = [c for c in related if c.pinned_lines][:_CALLERS_BEFORE_SOURCE]
+            self._list_without_source(related[:_RELATED_BEFORE_SOURCE] + callers)
         self._add_guidance()
         self._byte_limit += lendable
         self._show_by_value([c for c in candidates if c.snippet_priority >= _MIN_PRIORITY_TO_BORROW])
