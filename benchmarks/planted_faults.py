@@ -187,7 +187,7 @@ def score(app: App, command: str, results: str) -> None:
 
 def check(app: App, results: str) -> None:
     rows = app.load(results)
-    for row in (row for row in rows.values() if row["fails"]):
+    for row in rows.values():
         status, tests = app.run_once(row["commands"], "")
         row |= {"passes_without": status == 0, "share": tests / app.baseline()["tests"]}
         app.save(results, rows)
