@@ -130,7 +130,9 @@ class BudgetSelection:
 
     def _show_unlikely_hits(self) -> None:
         """If room is to spare, show what is only listed so far and has some chance of being the answer."""
-        listed = self.shown_lines.keys() - self._draft.already_seen_keys
+        # A caller or a test stays in its section's list, where its call lines say more than its source would.
+        unsectioned = {c.symbol.key for c in self._draft.in_sections(HITS_SECTION, RELATED_SECTION)}
+        listed = (self.shown_lines.keys() & unsectioned) - self._draft.already_seen_keys
         hits = (
             (self._draft.candidates[h.symbol.key], h.odds) for h in self._draft.further_hits if h.symbol.key in listed
         )
