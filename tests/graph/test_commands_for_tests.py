@@ -172,3 +172,25 @@ def test_the_whole_suite_has_a_command_for_each_runner_and_folder(project):
         "(cd api && python3 -m unittest discover -s tests)",
         "(cd web && npx --no-install vitest run)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("start", "target"),
+    [
+        ("def test_a(): rate()\n", "::test_a"),
+        ("class TestA:\n    @mark\n    def test_a(self): rate()\n    def test_b(self): ...\n", "::TestA::test_a"),
+        ("if WINDOWS:\n    X = 1\n    def test_a(): rate()\n", ""),
+        ("class TestA:\n    if WINDOWS:\n        def test_a(self): rate()\n    def test_b(self): ...\n", "::TestA"),
+        ("numpy = pytest.importorskip('numpy')\ndef test_a(): rate()\n", ""),
+        (
+            "class TestA:\n    @parameterized.expand([1])\n    def test_a(s, n): rate()\n    def test_b(s): ...\n",
+            "::TestA",
+        ),
+    ],
+)
+def test_a_name_that_may_not_exist_when_the_tests_run_is_widened(project, start, target):
+    project.write("bank.py", "def rate(): ...\n")
+    project.write(
+        "test_bank.py", f"import pytest\nfrom bank import rate\n{start}def test_y(): ...\ndef test_z(): ...\n"
+    )
+    assert lines(project.impact("rate")) == [f". $ python3 -m pytest test_bank.py{target}"]

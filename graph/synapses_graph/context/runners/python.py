@@ -3,6 +3,7 @@
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from synapses_graph.context.runners.command import RunCommand
 from synapses_graph.context.runners.project_files import ProjectFiles, folders_above, relative
@@ -22,6 +23,11 @@ _INTERPRETERS = (".venv/bin/python", "venv/bin/python")
 _TEST_SETTINGS = ("settings/test.py", "settings/testing.py", "settings_test.py", "test_settings.py")
 _MODULE_PATH = re.compile(r"\w[\w-]*(?:/[\w-]+)*")
 _PYTHON_FILES = re.compile(r"(?m)^python_files\s*=\s*(\[[^]]*\]|.*(?:\n[ \t]+\S.*)*)")
+_SKIPS_MODULE = re.compile(
+    r"(?m)^(?:\w+ *= *)?(?:pytest\.)?importorskip\(|allow_module_level"
+    r"|^(?: {4})?raise (?:unittest\.)?SkipTest|^__test__"
+)
+_RENAMING_DECORATOR = re.compile(r"(?m)^\s*@(?:parameterized(?:\.expand|_class)|(?:ddt\.)?(?:i|file_)?data)\b")
 _NEEDS_PYTEST = re.compile(r"(?m)^(?:(?:import|from) pytest\b|(?:async )?def test|class Test\w*:)")
 
 
@@ -32,7 +38,7 @@ class Pytest(Suite, frozen=True):
         """pytest runs nothing at all if one argument names something that it does not collect."""
         classes = target.chain[:-1] if target.is_case else target.chain
         is_collected = all(_is_unittest_class(files, c) or _is_pytest_class(files, c) for c in classes)
-        return is_collected and "[" not in target.path and "::" not in target.path
+        return is_collected and _is_always_defined(files, target) and not re.search(r"\[|::", target.path)
 
     def select(self, files: ProjectFiles, targets: list[Target]) -> list[Arguments]:
         return [["::".join([self.operand(target.path), *target.names]) for target in targets]]
@@ -47,7 +53,8 @@ class Django(Suite, frozen=True):
         is_in_class = not target.chain or (
             len(target.chain) == 1 + target.is_case and _is_unittest_class(files, target.chain[0])
         )
-        return is_in_class and bool(_MODULE_PATH.fullmatch(self._module_path(target)))
+        is_module = bool(_MODULE_PATH.fullmatch(self._module_path(target)))
+        return is_in_class and is_module and _is_always_defined(files, target)
 
     def select(self, files: ProjectFiles, targets: list[Target]) -> list[Arguments]:
         return [[".".join([*self._module_path(target).split("/"), *target.names]) for target in targets]]
@@ -133,6 +140,27 @@ def _python(files: ProjectFiles, folder: str) -> tuple[str, ...]:
         if interpreter := next((path for path in _INTERPRETERS if files.has(above, path)), None):
             return (relative(posixpath.join(above, interpreter), folder),)
     return ("python3",)
+
+
+def _is_always_defined(files: ProjectFiles, target: Target) -> bool:
+    """A name may not exist when the tests run: its module may be skipped, or it may be under an `if` or renamed."""
+    if target.chain and _may_be_skipped(files.text(target.path)):
+        return False
+    for symbol in target.chain:
+        lines = files.graph.lines(symbol.file_id)
+        own = lines[symbol.name_line - 1]
+        indentation = own[: len(own) - len(own.lstrip())]
+        above = (line for line in reversed(lines[: symbol.start_line - 1]) if not line.startswith(indentation))
+        opener = next((line for line in above if re.match(r"\s*[a-z]", line)), "") if indentation else ""
+        is_conditional = re.match(r"\s*(?:if|elif|else|try|except|for|with)\b", opener)
+        if is_conditional or _RENAMING_DECORATOR.search("\n".join(lines[symbol.start_line - 1 : symbol.name_line])):
+            return False
+    return True
+
+
+@lru_cache(maxsize=64)
+def _may_be_skipped(module: str) -> bool:
+    return bool(_SKIPS_MODULE.search(module))
 
 
 def _is_pytest_class(files: ProjectFiles, owner: Symbol) -> bool:
