@@ -32,8 +32,9 @@ class OperationCommand(CliCommand):
                 self.positional_help.append((names, options.cli_help(parameter)))
             if parameter.argument is DIFF_ARG:
                 click.option("--staged", "--cached", "staged", is_flag=True, help="The same as --diff staged.")(self)
-        if "agent" not in self._parameters:  # Every tool takes `agent`, so every command does.
-            click.option("--agent", hidden=True)(self)
+        for name in ("agent", "handle"):  # Every tool takes these, so every command does.
+            if name not in self._parameters:
+                click.option(f"--{name}", hidden=True)(self)
         options.ROOT_OPTION(self)
         if "format" not in self._parameters:
             options.JSON_OPTION(self)

@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from synapses import SynapsesError
+from synapses.operations.base.tool_signature import mcp_tool_signature
 from workspace import ids, seeds
 
 TOTAL, VAT = "shop/cart.py::Cart.total", "shop/tax.py::vat"
@@ -180,6 +181,14 @@ def test_a_task_that_only_names_a_symbol_has_no_more(shop):
             "def refund():\n    import d\n",
             [2, 3, 4, 5],
         ),
+        (
+            "a.py",
+            '"""Doc.\n\nimport a\n"""\nimport os  # :-(\nX = 1\n',
+            "def refund():\n    pass\n",
+            [5],
+        ),
+        ("a.js", "const {\n  b,\n} = require('b')\n", "function refund() {\n}\n", [1, 2, 3]),
+        ("a.php", "<?php\n/*\nuse it well\n*/\nuse A\\B;\nuse C as D;\n", "function refund() {\n}\n", [5, 6]),
         ("a.go", 'package a\n\nimport (\n\t"os"\n)\n', "func refund() {\n}\n", [3, 4, 5]),
         ("A.cs", "// Licence\nusing System;\nnamespace N;\n", "class A {\n void refund() {\n }\n}\n", [2]),
         ("a.rs", "use std::{\n    fs,\n};\n", "fn refund() {\n    use std::io;\n}\n", [1, 2, 3]),
@@ -213,3 +222,38 @@ def test_a_record_that_a_long_title_names_is_shown(project):
 def test_a_file_that_is_one_long_function_is_not_cut_to_its_name(project):
     project.write("a.py", "def long():\n" + "    work(1234567890)\n" * 900)
     assert project.show("a.py").markdown.count("work(") > 400
+
+
+def test_a_file_is_written_once_for_several_names_or_ranges(shop):
+    shop.write("other.py", "def vat(): ...\n")
+    assert with_source(shop.show(".../cart.py::Cart.{total, __init__}")) == [TOTAL, "shop/cart.py::Cart.__init__"]
+    assert with_source(shop.show("shop/tax.py::vat, vat, quantize")) == [VAT, "shop/money.py::quantize"]
+    assert [number for number, _ in printed(shop.show("shop/cart.py:2-3,12-13"))] == [2, 3, 12, 13]
+
+
+def test_overloads_under_more_are_shown_without_another_question(project):
+    project.write("Vets.java", "class Vets {\n" + "".join(f"  void find({t} key) {{}}\n" for t in "ABCD") + "}\n")
+    assert len(with_source(project.show("Vets.java::find"))) == 4
+    assert with_source(project.show("find")) == []
+
+
+def test_a_title_with_a_comma_is_one_name_under_more(project):
+    tests = "".join(f"  @Test fun `if refund {n} is late, it fails`() {{ refund() }}\n" for n in range(150))
+    project.write("src/test/kotlin/LateTest.kt", f"class LateTest {{\n{tests}}}\n")
+    packet = project.context("test that a late refund fails", intent="debug", budget=1500)
+    names = re.findall(r"`(LateTest\..*?)`", packet.markdown.partition("## More candidates")[2])
+    shown = project.show([f"LateTest.kt::{name}" for name in names], budget=9000)
+    assert sorted(with_source(shown)) == sorted(symbol["id"] for symbol in packet.data["more"]) != []
+
+
+def test_a_follow_up_that_has_no_use_for_the_handle_accepts_it(shop):
+    assert shop.run("impact", "vat", "--handle", "aaaaaaaa").stdout == shop.run("impact", "vat").stdout
+    assert mcp_tool_signature("search").convert_arguments({"query": "a", "handle": "aaaaaaaa"}) == {"query": "a"}
+
+
+@pytest.mark.parametrize(
+    "names", ["cart.py:1-16, Cart.total", "cart.py:11-13, cart.py:1-16", "cart.py:1-11, cart.py:5-16"]
+)
+def test_ranges_that_overlap_print_a_line_once(shop, names):
+    sources = [entity.get("source", "") for entity in shop.show(names).data["entities"]]
+    assert sorted(map(int, re.findall(r"(?m)^(\d+)\t", "".join(sources)))) == list(range(1, 17))

@@ -52,6 +52,7 @@ class PacketNote(Struct, frozen=True):
     about_keys: frozenset[int]  # A note about some symbols is shown only if one of them is.
     data: Json
     is_guidance: bool = False  # Guidance notes have their own share of the budget, and never take more.
+    quoted_lines: Sequence[tuple[Symbol, int]] = ()  # The text quotes these lines, each in the file of its symbol.
 
 
 class PacketDraft(Struct):

@@ -16,7 +16,9 @@ from synapses_graph.sources.notebooks import is_notebook
 
 MAX_REQUESTED_NAMES = 50
 _MAX_MEANINGS_SHOWN = 3  # Among several names, one with so few meanings gets them all, which saves a call.
+_MAX_MEANINGS_IN_FILE = 8  # `more` gives overloads one name, and `FILE::NAME` has to show them.
 _LINE_RANGE = re.compile(r"(.+):(\d{1,9})-(\d{1,9})")
+_MEMBER_GROUP = re.compile(r"(?<![^,])([^,{}]+\.)\{([^,{}]+,[^{}]+)\}")
 
 
 def add_requested_symbols(draft: PacketDraft, graph: Graph, root: Path, written: Sequence[str]) -> bool:
@@ -28,13 +30,14 @@ def add_requested_symbols(draft: PacketDraft, graph: Graph, root: Path, written:
     for name in names or [""]:
         try:
             if not _add_line_range(draft, graph, root, name):
-                _add_meanings(draft, graph, lookup.find_symbols(graph, root, name), name if len(names) > 1 else "")
+                _add_meanings(draft, graph, lookup.find_symbols(graph, root, name), name, is_alone=len(names) == 1)
         except SynapsesError as error:
             errors.append(error)
     if len(errors) >= len(names):
         raise SynapsesError(". ".join(map(str, errors[:_MAX_MEANINGS_SHOWN])))
     for failure in errors:
         draft.remark(f"Not shown: {failure}.")
+    _remove_overlaps(draft)
     if has_subject := bool(draft.focus) or any(candidate.is_subject for candidate in draft.candidates.values()):
         draft.candidates = dict(sorted(draft.candidates.items(), key=lambda pair: not pair[1].is_subject))
     else:
@@ -42,26 +45,58 @@ def add_requested_symbols(draft: PacketDraft, graph: Graph, root: Path, written:
     return has_subject
 
 
+def _remove_overlaps(draft: PacketDraft) -> None:
+    """A range leaves to the symbols inside it the lines that were asked of them too."""
+    subjects = [candidate for candidate in draft.candidates.values() if candidate.is_subject]
+    for outer in [subject for subject in subjects if subject.requested_lines]:
+        for inner in subjects:
+            if inner.symbol.path == outer.symbol.path and inner.symbol.line_count < outer.symbol.line_count:
+                outer.requested_lines.difference_update(inner.wanted_lines)
+        if not outer.requested_lines:
+            del draft.candidates[outer.symbol.key]
+            subjects.remove(outer)
+
+
 def _split_unless_one_name(graph: Graph, root: Path, item: str) -> list[str]:
     """Commas separate names, but a file, a heading or a test's title may have one in its own name."""
-    parts = split_list(item)
+    parts = split_list(_MEMBER_GROUP.sub(_spell_out_members, item))
+    if len(parts) > 1 and _is_known(graph, root, item.strip()):
+        return [item]
+    # In `a.py::f, g` and `a.py:1-5,20-30`, the file is written once.
+    for number, part in enumerate(parts[1:MAX_REQUESTED_NAMES], 1):
+        file, separator, _ = parts[number - 1].partition("::")
+        if (before := _LINE_RANGE.fullmatch(parts[number - 1])) and re.fullmatch(r"\d+-\d+", part):
+            parts[number] = f"{before[1]}:{part}"
+        elif separator and _is_known(graph, root, f"{file}::{part}"):
+            parts[number] = f"{file}::{part}"
+    return parts
+
+
+def _spell_out_members(group: re.Match[str]) -> str:
+    """Read `Cart.{total, add}`, as `more` writes it."""
+    return ",".join(group[1] + name.strip() for name in group[2].split(",")[: MAX_REQUESTED_NAMES + 1])
+
+
+def _is_known(graph: Graph, root: Path, name: str) -> bool:
     try:
-        return [item] if len(parts) > 1 and lookup.matching_symbols(graph, root, item.strip()) else parts
+        return bool(lookup.matching_symbols(graph, root, name))
     except SynapsesError:
-        return parts
+        return False
 
 
-def _add_meanings(draft: PacketDraft, graph: Graph, symbols: list[Symbol], name_among_several: str) -> None:
+def _add_meanings(draft: PacketDraft, graph: Graph, symbols: list[Symbol], name: str, *, is_alone: bool) -> None:
     symbols = list(filter(draft.is_in_scope, symbols)) or symbols
     obvious = lookup.without_tests_and_locals(symbols)
     # A variable and the setting that it is read from are one meaning.
     is_pair = len(obvious) == 2 and any(s in obvious for other in obvious for s in settings_read_into(graph, other))
-    if is_pair or len(obvious) <= (_MAX_MEANINGS_SHOWN if name_among_several else 1):
+    is_in_named_file = "::" in name and len({symbol.path for symbol in obvious}) == 1
+    limit = _MAX_MEANINGS_IN_FILE if is_in_named_file else 1 if is_alone else _MAX_MEANINGS_SHOWN
+    if is_pair or len(obvious) <= limit:
         draft.add_subjects(obvious, "asked for")
-        if (others := len(symbols) - len(obvious)) and not name_among_several:
+        if (others := len(symbols) - len(obvious)) and is_alone:
             draft.remark(f"{count_noun(others, 'namesake')} in tests or inside functions: {hints.SEARCH} lists them.")
         return
-    which = f"{quoted(name_among_several)} has {len(symbols):,} matches. " if name_among_several else ""
+    which = "" if is_alone else f"{quoted(name)} has {len(symbols):,} matches. "
     draft.remark(f"{which}Ask again with one of these ids.")
     for symbol in symbols:
         draft.add(symbol, 1.0, symbol.kind.value, "matches")

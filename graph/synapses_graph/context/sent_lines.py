@@ -1,11 +1,13 @@
 """Work out which lines a caller already has, from the handle of an earlier reply, and make the next handle.
 
 A handle stands for its own reply and for those whose handles led to it. Only checksums of lines are stored.
+A note quotes a line trimmed or cut, which is not enough to edit it. So only other notes leave out a quoted line.
 """
 
 import zlib
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import msgpack
 
@@ -13,9 +15,15 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.handle_store import HandleStore, key_of
 from synapses_graph.model import Symbol
 
-# For each path, this gives the versions that were sent: the key of a version's checksums, and the numbers of its lines.
-_Manifest = dict[str, list[tuple[str, list[int]]]]
-_MANIFEST_MARK = b"sent lines 1\n"
+
+class _SentVersion(NamedTuple):
+    key: str  # The store has the checksums of this version of a file under this key.
+    printed: list[int]
+    quoted: list[int]
+
+
+_Manifest = dict[str, list[_SentVersion]]  # The keys are paths.
+_MANIFEST_MARK = b"sent lines 2\n"
 
 
 class SentLines:
@@ -23,7 +31,7 @@ class SentLines:
         self._graph = graph
         self._store = HandleStore(graph.database_path.parent)
         self._manifest: _Manifest = {}
-        self._lines_by_path: dict[str, frozenset[int]] = {}
+        self._lines_by_path: dict[str, tuple[frozenset[int], frozenset[int]]] = {}
         self.has_unknown_handle = False
         for record in (self._store.read(handle.strip().lower()) for handle in dict.fromkeys(handles)):
             if not record or not record.startswith(_MANIFEST_MARK):
@@ -34,22 +42,31 @@ class SentLines:
 
     def in_file_of(self, symbol: Symbol) -> frozenset[int]:
         """Return today's numbers of the lines that were sent and have not changed."""
+        return self._printed_and_quoted(symbol)[0]
+
+    def was_printed_or_quoted(self, symbol: Symbol, number: int) -> bool:
+        return any(number in numbers for numbers in self._printed_and_quoted(symbol))
+
+    def _printed_and_quoted(self, symbol: Symbol) -> tuple[frozenset[int], frozenset[int]]:
         if symbol.path not in self._lines_by_path:
             versions = self._manifest.get(symbol.path, [])
             now = self._checksums(symbol) if versions else b""
-            kept = (
-                numbers if key == key_of(now) else self._follow_edits(key, numbers, now) for key, numbers in versions
-            )
-            self._lines_by_path[symbol.path] = frozenset().union(*kept)
+            printed = (self._follow_edits(version.key, version.printed, now) for version in versions)
+            quoted = (self._follow_edits(version.key, version.quoted, now) for version in versions)
+            self._lines_by_path[symbol.path] = frozenset().union(*printed), frozenset().union(*quoted)
         return self._lines_by_path[symbol.path]
 
-    def save_handle(self, printed: Mapping[Symbol, Iterable[int]]) -> str:
+    def save_handle(self, printed: Mapping[Symbol, Iterable[int]], quoted: Sequence[tuple[Symbol, int]]) -> str:
         """Record the lines of a new reply along with the earlier ones, and return the handle for them all."""
-        by_path = {symbol.path: (symbol, set(self.in_file_of(symbol))) for symbol in printed}
+        symbols = {symbol.path: symbol for symbol in (*printed, *(symbol for symbol, _ in quoted))}
+        checksums = {path: self._checksums(symbol) for path, symbol in symbols.items()}
+        all_printed = {path: set(self._printed_and_quoted(symbol)[0]) for path, symbol in symbols.items()}
+        all_quoted = {path: set(self._printed_and_quoted(symbol)[1]) for path, symbol in symbols.items()}
         for symbol, numbers in printed.items():
-            by_path[symbol.path][1].update(numbers)
-        checksums = {path: self._checksums(symbol) for path, (symbol, _) in by_path.items()}
-        new = {path: [(key_of(checksums[path]), sorted(numbers))] for path, (_, numbers) in by_path.items()}
+            all_printed[symbol.path].update(numbers)
+        for symbol, number in quoted:
+            all_quoted[symbol.path].add(number)
+        new = {p: [_SentVersion(key_of(checksums[p]), sorted(all_printed[p]), sorted(all_quoted[p]))] for p in symbols}
         record = _MANIFEST_MARK + msgpack.encode(self._manifest | new, order="sorted")
         self._store.write([*checksums.values(), record])
         return key_of(record)
@@ -58,6 +75,8 @@ class SentLines:
         return array("I", [zlib.crc32(line.encode()) for line in self._graph.lines(symbol.file_id)]).tobytes()
 
     def _follow_edits(self, old_key: str, numbers: list[int], now: bytes) -> set[int]:
+        if not numbers or old_key == key_of(now):
+            return set(numbers)
         from rapidfuzz.distance import Levenshtein
 
         old, new = (array("I", checksums).tolist() for checksums in (self._store.read(old_key) or b"", now))

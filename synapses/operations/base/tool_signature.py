@@ -54,6 +54,8 @@ class ToolSignature:
 
     def convert_arguments(self, sent: Mapping[str, Any]) -> Json:
         """Models fill unused arguments with null or an empty value, so those count as not given and erase nothing."""
+        # A packet asks for its handle in the follow-up, which may be a call of a tool that has no use for it.
+        sent = {name: value for name, value in sent.items() if name != "handle" or name in self.parameters}
         for name in sorted(sent.keys() - self.parameters.keys()):
             raise SynapsesError(f"unknown argument {quoted(name)}; {self._unknown_argument_hint(name)}")
         values = {}

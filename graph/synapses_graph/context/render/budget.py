@@ -181,6 +181,11 @@ class BudgetSelection:
     def count_shown_lines(self, candidate: Candidate) -> int:
         return len(self.shown_lines.get(candidate.symbol.key) or ())
 
+    def printed_lines(self, candidate: Candidate) -> list[int]:
+        """A symbol that a note lists has no bullet, and so none of its pinned lines are printed."""
+        key = candidate.symbol.key
+        return self.shown_lines[key] or ([] if key in self.listed_by_note else sorted(candidate.pinned_lines))
+
     def format_entity(self, candidate: Candidate, numbers: list[int] | None) -> str:
         is_under_file = self.heading_of(candidate, numbers) == markdown.file_heading(candidate.symbol.path)
         return self._options.format(candidate, numbers, with_path=not is_under_file)

@@ -89,6 +89,8 @@ def _owner_and_name(symbol: Symbol) -> tuple[str, str]:
     """A file needs no name beside its path, and a member needs no class if the file is named after that."""
     if symbol.kind is SymbolKind.FILE:
         return "", ""
+    if re.search("[,{}]", symbol.qualified_name):  # A test's title must not read as several names.
+        return "", f"`{symbol.qualified_name}`"
     if not symbol.qualified_name.endswith(f".{symbol.name}"):
         return "", symbol.qualified_name
     owner = symbol.qualified_name.removesuffix(f".{symbol.name}")

@@ -78,11 +78,12 @@ def _render_within_budget(
     relationships = _format_relationships(graph, draft, selection, edges, allowed - utf8_size(head + body + foot))
     # This cuts only a long remark in a tiny budget.
     text = (head + body + relationships + foot).encode()[:allowed].decode(errors="ignore")
-    printed = {c.symbol: lines for c in entities if (lines := selection.shown_lines[c.symbol.key] or c.pinned_lines)}
+    printed = {c.symbol: lines for c in entities if (lines := selection.printed_lines(c))}
     for file, numbers in selection.import_lines.items():
-        printed[file] = {*printed.get(file, ()), *numbers}
-    handle = sent.save_handle(printed if excess <= 0 else {})
-    text += _handle_line(handle) if names_handle and printed else ""
+        printed[file] = [*printed.get(file, ()), *numbers]
+    quoted = [line for note in selection.notes for line in note.quoted_lines]
+    handle = sent.save_handle(printed, quoted) if excess <= 0 else sent.save_handle({}, [])
+    text += _handle_line(handle) if names_handle and (printed or quoted) else ""
     data: Json = {
         "handle": handle,
         "entities": [_entity_json(graph, c, selection.shown_lines[c.symbol.key], sent) for c in entities],
