@@ -10,6 +10,7 @@ import pytest
 
 from synapses.cli.commands.watch import watch as watch_command
 from synapses.watched_project import SharedWatcher
+from synapses_graph.hints import hints_as_commands
 from synapses_graph.index.difference import UpdateReport
 from workspace import COMMAND, PATIENCE
 
@@ -41,8 +42,10 @@ def test_index_reports_what_it_did(shop):
 )
 @pytest.mark.slow
 def test_command_prints_what_the_api_returns(shop, arguments, ask):
-    assert shop.run(*arguments).stdout == ask(shop).markdown
-    assert json.loads(shop.run(*arguments, "--json").stdout) == ask(shop).data
+    with hints_as_commands(None):
+        reply = ask(shop)
+    assert shop.run(*arguments).stdout == reply.markdown
+    assert json.loads(shop.run(*arguments, "--json").stdout) == reply.data
 
 
 def test_status_and_export(shop):
