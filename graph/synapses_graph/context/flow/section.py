@@ -1,5 +1,7 @@
 """Answer a question about an event: its steps lead the packet, each with its place and the line that calls it."""
 
+from msgspec.structs import replace
+
 from synapses_graph.context.draft import HITS_SECTION, PacketDraft, PacketNote
 from synapses_graph.context.flow.entries import Entry, rank_entries
 from synapses_graph.context.flow.links import symbols_before
@@ -7,9 +9,10 @@ from synapses_graph.context.flow.main_line import MainLine, Step
 from synapses_graph.context.flow.question import FlowQuestion
 from synapses_graph.context.flow.roles import writes_or_sends
 from synapses_graph.context.render.budget import FLOW_STEP_SHARE
-from synapses_graph.context.render.markdown import line_label
+from synapses_graph.context.render.markdown import describe_lines, line_label
 from synapses_graph.context.reply import bytes_allowed, join_first_few, utf8_size
 from synapses_graph.context.request import PacketRequest
+from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.entry_points import framework_callers
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import routes_with_keys
@@ -53,6 +56,8 @@ def add_main_line(
     if chosen:
         steps, notes = chosen
         outline_bytes = sum(utf8_size(note.text) for note in notes)
+        sent = SentLines(graph, request.handles)
+        notes = [_without_sent_call(graph, note, sent) for note in notes]
         _add_steps(draft, steps, notes, _main_steps(graph, steps, allowed, outline_bytes))
         _add_other_entries(draft, graph, entries, steps)
 
@@ -128,13 +133,23 @@ def _step_notes(graph: Graph, steps: list[Step]) -> list[PacketNote]:
             text += f"; also calls {join_first_few([other.name for other in step.left_out], _MAX_NAMES)}"
         data: Json = {"id": symbol.id, "calls": [following.symbol.id for following in step.next_steps], "step": number}
         data |= {"path": symbol.path, "line": symbol.start_line, "from": None}
+        quoted = [(step.caller.symbol, step.link.line)] if step.caller and step.link else []
         if step.caller and step.link:
             caller, line, lines = step.caller.symbol, step.link.line, graph.lines(step.caller.symbol.file_id)
             call = one_line(lines[line - 1], _MAX_CALL_CHARS)
             text += f"\n{line_label(line, lines)}\t{call}"
             data["from"] = {"id": caller.id, "line": line, "text": call, "confidence": step.link.confidence.label}
-        notes.append(PacketNote(FLOW_SECTION, text, frozenset({symbol.key}), data))
+        notes.append(PacketNote(FLOW_SECTION, text, frozenset({symbol.key}), data, quoted_lines=quoted))
     return notes
+
+
+def _without_sent_call(graph: Graph, note: PacketNote, sent: SentLines) -> PacketNote:
+    for caller, line in note.quoted_lines:
+        if sent.was_printed_or_quoted(caller, line):
+            step = note.text.rpartition("\n")[0]
+            text = f"{step}\n... {describe_lines([line], graph.lines(caller.file_id))} already sent"
+            return replace(note, text=text, data=note.data | {"from": note.data["from"] | {"text": None}})
+    return note
 
 
 def _how_reached(graph: Graph, step: Step, numbers: dict[Step, int]) -> list[str]:

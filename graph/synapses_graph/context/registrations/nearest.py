@@ -13,6 +13,7 @@ from synapses_graph.context.registrations.notes import REGISTRATIONS_SECTION, No
 from synapses_graph.context.registrations.places import Place, PlaceFinder
 from synapses_graph.context.reply import bytes_allowed, count_noun
 from synapses_graph.context.request import PacketRequest
+from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.fulltext.words import count_terms
 from synapses_graph.index.graph import Graph
 from synapses_graph.sources.selection import PathPredicate
@@ -46,7 +47,8 @@ def add_nearest_sibling(draft: PacketDraft, graph: Graph, request: PacketRequest
         is_nearest = draft.leading_section != REGISTRATIONS_SECTION
         if not is_asked and sum(place.sibling_count > 1 for place in places) < 2:
             break
-        notes, cut = NoteWriter(graph, choice, is_nearest).write(places, int(bytes_allowed(request.budget) * share))
+        writer = NoteWriter(graph, choice, SentLines(graph, request.handles), is_nearest)
+        notes, cut = writer.write(places, int(bytes_allowed(request.budget) * share))
         draft.leading_section = REGISTRATIONS_SECTION
         draft.notes += notes
         draft.overflow_counts[REGISTRATIONS_SECTION] += cut

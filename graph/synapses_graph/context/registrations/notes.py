@@ -14,6 +14,7 @@ from synapses_graph.context.registrations.footprints import locale_in, place_of
 from synapses_graph.context.registrations.places import Place
 from synapses_graph.context.render.markdown import line_label
 from synapses_graph.context.reply import join_first_few, utf8_size
+from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Json
 from synapses_graph.wiring.tables import is_migration
@@ -36,8 +37,8 @@ class _Entry(Struct):
 
 
 class NoteWriter:
-    def __init__(self, graph: Graph, choice: Choice, is_nearest: bool) -> None:
-        self._graph, self._choice, self._is_nearest = graph, choice, is_nearest
+    def __init__(self, graph: Graph, choice: Choice, sent: SentLines, is_nearest: bool) -> None:
+        self._graph, self._choice, self._sent, self._is_nearest = graph, choice, sent, is_nearest
 
     def write(self, places: Sequence[Place], allowance: int) -> tuple[list[PacketNote], int]:
         """Return the notes that fit in about `allowance` bytes, and the number of files that they leave out."""
@@ -119,7 +120,8 @@ class NoteWriter:
 
     def _note(self, entry: _Entry) -> PacketNote:
         place, lines = entry.place, self._graph.lines(entry.place.file.file_id)
-        shown, rest = sorted(place.lines[: entry.shown]), place.lines[entry.shown :]
+        shown = sorted(n for n in place.lines[: entry.shown] if not self._sent.was_printed_or_quoted(place.file, n))
+        rest = [number for number in place.lines if number not in shown]
         text = place.path + (f" ({place.sibling_count}/{len(self._choice.peers) + 1})" if self._choice.peers else "")
         text += f", for `{place.named.label}`" if place.named is not self._choice.sibling else ""
         text += f", the last of {entry.other_migrations + 1} migrations" if entry.other_migrations else ""
@@ -142,7 +144,7 @@ class NoteWriter:
             "other_lines": sorted(rest),
             "paths": [place.path, *(other.path for other in entry.translations)],
         }
-        return self._as_note(text, data)
+        return replace(self._as_note(text, data), quoted_lines=[(place.file, number) for number in shown])
 
     def _excerpt(self, place: Place, line: str) -> str:
         line = " ".join(line.split())
