@@ -257,3 +257,31 @@ def test_a_follow_up_that_has_no_use_for_the_handle_accepts_it(shop):
 def test_ranges_that_overlap_print_a_line_once(shop, names):
     sources = [entity.get("source", "") for entity in shop.show(names).data["entities"]]
     assert sorted(map(int, re.findall(r"(?m)^(\d+)\t", "".join(sources)))) == list(range(1, 17))
+
+
+def test_every_line_with_a_rare_name_is_printed_once(project):
+    project.write("tags.py", 'def remove_tag(tag):\n    """Remove it."""\n    check_token("tag_delete")\n')
+    project.write("web/site.css", "a { color: red }\n" * 200 + ".card-tag-delete { top: 0 }\n")
+    project.write("jobs.py", "def nightly():\n" + "    work()\n" * 400 + "    count(tagDelete)\n")
+    project.write("tests/test_tags.py", "def test_it():\n    post('tag_delete')\n")
+    first = project.context("Protect tag_delete with a token when one removes a tag")
+    lines = [text.strip() for _, text in printed(first) if re.search(r"(?i)tag.?delete", text) and "post(" not in text]
+    assert sorted(lines) == [".card-tag-delete { top: 0 }", 'check_token("tag_delete")', "count(tagDelete)"]
+    assert "## All other lines with tag_delete\n" in first.markdown
+    assert [(each["word"], each["unlisted"]) for each in first.data["occurrences"]] == [("tag_delete", 1)]
+    again = project.context("Protect tag_delete with a token when one removes a tag", handle=first.data["handle"])
+    assert not set(printed(again)) & set(printed(first))
+
+
+def test_lines_that_do_not_fit_are_counted_and_a_common_name_has_none(project):
+    for n in range(20):
+        project.write(
+            f"m{n}.py",
+            f"def job{n}():\n" + "    work()\n" * 40 + f"    retry_limit({n})\n    log_it()\n" + "    log_it()\n",
+        )
+    packet = project.context("Raise the retry_limit before log_it is reached by jobs", budget=700)
+    (found,) = packet.data["occurrences"]
+    assert found["word"] == "retry_limit"
+    assert packet.markdown.count("retry_limit(") + found["unlisted"] == 20
+    assert f"And {found['unlisted']} more: " in packet.markdown
+    assert "All other" not in packet.markdown

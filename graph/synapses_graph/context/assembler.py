@@ -32,6 +32,7 @@ from synapses_graph.index.fulltext.words import WORD, split_identifier
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.search import lookup
+from synapses_graph.search.occurrences import find_occurrences
 from synapses_graph.search.ranking import Ranking
 
 _EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found."
@@ -71,6 +72,8 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
         add_main_line(draft, graph, request, question, ranking)
     add_registrations(draft, graph, request)
     _add_neighbours(draft, graph, request, NeighbourFinder(graph, ranking.relevance if ranking else None), unread)
+    if task and draft.further_hits and "occurrences" in request.intent.sections and not draft.leads_with_notes:
+        draft.occurrences = find_occurrences(graph, task, draft.in_scope)
     if ranking and not draft.candidates and not draft.notes:
         draft.remark(no_match_remark() if graph.file_keys() else _EMPTY_INDEX_REMARK)
     # What the task names and the index lacks may be in code that was skipped or is not checked out.

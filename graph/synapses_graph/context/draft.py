@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from synapses_graph.index.unread import UnreadFile
 from synapses_graph.model import Edge, Json, Symbol
+from synapses_graph.search.occurrences import Occurrences
 from synapses_graph.sources.selection import PathPredicate
 
 HITS_SECTION: Final = "hits"
@@ -61,6 +62,7 @@ class PacketDraft(Struct):
     candidates: dict[int, Candidate] = {}  # The keys are those of the symbols, most relevant first.
     spare_hits: list[Candidate] = []  # These are the next best hits, for a model to look through.
     further_hits: list[FurtherHit] = []  # Those of these that the packet does not list are named under `more`.
+    occurrences: list[Occurrences] = []  # Those of these lines that the packet does not print are listed.
     focus: list[Symbol] = []  # The sections are about these symbols.
     notes: list[PacketNote] = []
     # The flow that the task asks about, in order: each step's key, and the note that lists it in place of a bullet.
@@ -79,6 +81,10 @@ class PacketDraft(Struct):
     overflow_counts: Counter[str] = field(default_factory=Counter)
     possible_edges: list[Edge] = []  # `Graph.edges_from` does not return these edges.
     in_scope: PathPredicate | None = None
+
+    @property
+    def leads_with_notes(self) -> bool:
+        return bool(self.flow_steps or self.leading_section)
 
     def add(self, symbol: Symbol, score: float, why: str, section: str, lines: Iterable[int] = ()) -> Candidate:
         """Add a candidate. One that is already in the draft keeps its place, and gains the reason and the lines."""

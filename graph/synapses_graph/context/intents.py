@@ -82,9 +82,11 @@ def _build_intent(name: str, sections: tuple[str, ...], *, section_share: float,
 
 
 _INTENTS = (
-    _build_intent("understand", ("flow",), section_share=0.2, depth=3),
+    _build_intent("understand", ("flow", "occurrences"), section_share=0.2, depth=3),
     _build_intent("debug", ("caller_chain", "raises"), section_share=0.06, depth=2),
-    _build_intent("modify", ("callers", "overrides", "tests", "possible_callers"), section_share=0.6, depth=1),
+    _build_intent(
+        "modify", ("callers", "overrides", "tests", "possible_callers", "occurrences"), section_share=0.6, depth=1
+    ),
     _build_intent("add", ("siblings",), section_share=0.3, depth=2),
     _build_intent("review", ("changed", "callers", "tests"), section_share=0.4, depth=1),
     _build_intent("plan", ("modules",), section_share=0.4, depth=2),

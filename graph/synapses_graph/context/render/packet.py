@@ -6,7 +6,7 @@ Invariant: the Markdown never exceeds the budget, and what was cut is counted in
 from collections import defaultdict
 
 from synapses_graph.context.draft import Candidate, PacketDraft
-from synapses_graph.context.render import markdown
+from synapses_graph.context.render import markdown, other_lines
 from synapses_graph.context.render.budget import BudgetSelection
 from synapses_graph.context.render.more import MoreList
 from synapses_graph.context.render.omissions import list_omissions, omissions_footer
@@ -58,7 +58,7 @@ def _render_within_budget(
     allowed -= utf8_size(_handle_line(" " * KEY_LENGTH)) if names_handle else 0
     head = markdown.title_and_remarks(draft.title, remarks, int(allowed * _REMARKS_SHARE))
     more_list = MoreList(graph, draft, allowed)
-    fitted = allowed - more_list.reserved_bytes
+    fitted = allowed - more_list.reserved_bytes - other_lines.bytes_to_reserve(graph, draft, allowed)
     room = fitted - utf8_size(head) - min(_FOOTER_BYTES, allowed // 4)
     while True:
         selection = BudgetSelection(graph, draft, sent, room)
@@ -73,15 +73,25 @@ def _render_within_budget(
             break
         room = max(room - excess, fitted // 2) if room > fitted // 2 else room - excess
     edges = _edges_among(graph, draft, entities)
-    more = more_list.choose(more_list.reserved_bytes - borrowed - excess, selection.shown_lines)
-    foot += more_list.format(more)
-    relationships = _format_relationships(graph, draft, selection, edges, allowed - utf8_size(head + body + foot))
-    # This cuts only a long remark in a tiny budget.
-    text = (head + body + relationships + foot).encode()[:allowed].decode(errors="ignore")
     printed = {c.symbol: lines for c in entities if (lines := selection.printed_lines(c))}
     for file, numbers in selection.import_lines.items():
         printed[file] = [*printed.get(file, ()), *numbers]
     quoted = [line for note in selection.notes for line in note.quoted_lines]
+    known = {(symbol.file_id, number) for symbol, numbers in printed.items() for number in numbers}
+    others = other_lines.list_other_lines(
+        graph,
+        draft.occurrences,
+        lambda file, number: (file.file_id, number) in known or number in sent.in_file_of(file),
+        min(allowed - utf8_size(head + body + foot), other_lines.largest_size(allowed)),
+    )
+    for file, number in others.printed:
+        printed[file] = [*printed.get(file, ()), number]
+    body += others.text
+    more = more_list.choose(allowed - utf8_size(head + body + foot), selection.shown_lines)
+    foot += more_list.format(more)
+    relationships = _format_relationships(graph, draft, selection, edges, allowed - utf8_size(head + body + foot))
+    # This cuts only a long remark in a tiny budget.
+    text = (head + body + relationships + foot).encode()[:allowed].decode(errors="ignore")
     handle = sent.save_handle(printed, quoted) if excess <= 0 else sent.save_handle({}, [])
     text += _handle_line(handle) if names_handle and (printed or quoted) else ""
     data: Json = {
@@ -91,6 +101,7 @@ def _render_within_budget(
             {"path": file.path, "lines": markdown.lines_json(numbers, graph.lines(file.file_id))}
             for file, numbers in selection.import_lines.items()
         ],
+        "occurrences": others.data,
         "more": [symbol.to_json() for symbol in more],
         "relationships": [edge.to_json(graph.symbol(edge.source).id, graph.symbol(edge.target).id) for edge in edges],
         **{section: [] for section in _ALWAYS_PRESENT_FIELDS},
