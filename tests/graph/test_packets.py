@@ -237,3 +237,9 @@ def test_map_names_small_folders_near_the_top_before_a_long_file_deep_inside(pro
     for name in ("admin", "http", "urls"):
         project.load(f"#- app/{name}/a.py\n" + "a = 1\n" * 50 + f"#- app/{name}/b.py\nb = 1\n")
     assert {"app/http/", "app/urls/"} <= {module["path"] for module in project.map(budget=800).data["modules"]}
+
+
+def test_spare_room_lengthens_the_excerpt_of_a_likely_hit(project):
+    project.write("a.py", "def refund_ledger():\n" + "".join(f"    step_{n}(1234567890)\n" for n in range(600)))
+    source = project.context("why does a refund miss the ledger").data["entities"][0]["source"]
+    assert 4000 < len(source) < 5000

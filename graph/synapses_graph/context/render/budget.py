@@ -29,6 +29,7 @@ _BEST_HIT_BUDGET_SHARE = 0.2
 _LISTED_HITS_SHARE = 0.25
 _FLOW_SHARE, FLOW_STEP_SHARE = 0.92, 0.16
 _OUTLINE_BESIDE_HITS_SHARE = 0.12  # If a class is too long to show, the hits inside it are worth more than its outline.
+_LONGEST_EXCERPT_SHARE = 0.35
 _UNLIKELY_HITS_SHARE = 0.8  # The source of unlikely hits fills a packet only so far.
 _RELATED_BEFORE_SOURCE, _CALLERS_BEFORE_SOURCE = 4, 2
 _MIN_EXCERPT_BYTES = 120
@@ -88,6 +89,7 @@ class BudgetSelection:
         )
         self._list_without_source(hits + asked_for)
         self._add_imports(hits)
+        self._lengthen_excerpts(hits)
         self._show_unlikely_hits()
         self._list_without_source(candidates)
         self._add_guidance()
@@ -127,6 +129,17 @@ class BudgetSelection:
             size = utf8_size(markdown.format_imports(numbers, self._graph.lines(file.file_id)))
             if numbers and size <= _MAX_IMPORT_BYTES and self._try_spend_bytes(size, markdown.file_heading(file.path)):
                 self.import_lines[file] = numbers
+
+    def _lengthen_excerpts(self, hits: list[Candidate]) -> None:
+        """More of a likely function is worth more than the start of an unlikely one."""
+        for hit in hits:
+            if (
+                hit.snippet_priority >= MIN_LEADING_SCORE
+                and self.count_shown_lines(hit)
+                and not is_outlined(hit.symbol)
+            ):
+                free = self._max_bytes - self.spent + self._entity_bytes[hit.symbol.key]
+                self._show_within(hit, min(free, int(self._max_bytes * _LONGEST_EXCERPT_SHARE)))
 
     def _show_unlikely_hits(self) -> None:
         """If room is to spare, show what is only listed so far and has some chance of being the answer."""
