@@ -141,3 +141,22 @@ DROP TABLE drafts;
 def probe(db): db.execute("CREATE TABLE scratch (id int)")
 """)
     assert named(project.map(), "models") == [("table", "feeds", "migrations/001.sql:1")]
+
+
+def test_a_view_model_that_embeds_a_stored_struct_is_no_data_model(project):
+    project.load("""
+#- go.mod
+module shop
+#- models.go
+package shop
+import "gorm.io/gorm"
+type Summary struct {
+    ID uint `gorm:"primary_key"`
+}
+type SummaryViewModel struct {
+    *Summary
+    Title string
+}
+func Load(db *gorm.DB) { db.Find(&Summary{}) }
+""")
+    assert [model["name"] for model in project.map().data["models"]] == ["Summary"]

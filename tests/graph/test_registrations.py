@@ -231,3 +231,31 @@ def test_files_that_do_not_fit_are_counted(project, budget):
 def test_scope_limits_the_places(project):
     packet = project.load(NOTIFIER).context("Add an integration like Gotify", intent="add", scope=["locales"])
     assert places(packet) == {"locales/en.json": 3}
+
+
+def test_strings_of_a_function_that_is_named_by_chance_are_no_family_for_the_default_intent(project):
+    keys = '    "alpha_one",\n    "beta_two",\n    "gamma_three",\n'
+    project.write("model.py", f"def hash_include():\n  return [\n{keys}  ]")
+    project.write("a.py", f"A = [\n{keys}]")
+    assert "registrations" not in project.context("Add a search hash to the cache key").data
+    project.write("model.py", f"HASHES = [\n{keys}]")
+    assert places(project.context("Add a search hash")) == {"model.py": 3, "a.py": 3}
+
+
+def test_fields_of_a_mongoose_schema_are_a_family_and_a_django_manager_is_no_field(project):
+    project.load("""
+#- post.js
+const postSchema = new mongoose.Schema({
+  title: String,
+  summary: String,
+});
+#- models.py
+class Timer:
+    started = models.DateTimeField()
+    stopped = models.DateTimeField()
+    objects = models.Manager()
+""")
+    fields = {"Add a tags field to posts": "title summary", "Add a field to Timer": "started stopped"}
+    for task, expected in fields.items():
+        heading = project.context(task, intent="add").data["registrations"][0]
+        assert {heading["sibling"], *heading["peers"]} == set(expected.split())

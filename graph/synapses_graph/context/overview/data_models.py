@@ -25,6 +25,7 @@ def find_data_models(product: ProductFiles) -> list[Place]:
             used.add(row.key)
     symbols = [s for s in graph.symbols(provided) if not is_migration(s.path) and s.file_id in product.by_id]
     symbols = [symbol for symbol in symbols if not _is_base(symbol) and not _is_field(product, symbol)]
+    symbols = [symbol for symbol in symbols if not symbol.name.endswith("ViewModel")]  # It may embed a stored struct.
     symbols.sort(key=lambda symbol: (symbol.kind not in CLASS_KINDS, -_count_uses(product, symbol), symbol.id))
     stored_in = {provided[symbol.key] for symbol in symbols if symbol.kind in CLASS_KINDS}
     places = [

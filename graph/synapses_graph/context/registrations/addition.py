@@ -30,6 +30,7 @@ _OPENING = re.compile(
 )
 _END_OF_SUBJECT = re.compile(
     r"(?i)\s(?:to|for|in|into|on|that|which|of|with|like|similar|as|from|by|when|so|and|or|at|called|named)\s"
+    r"|\s(?:against|about|after|before|between|during|if|under|using|via|where|without|[a-z]+ing(?= (?:an?|the) ))\s"
     r"|\s[(#-]\s?(?![-a-z])|\s\(|[,;]|[.:](?:\s|$)"
 )
 _MODEL = re.compile(

@@ -29,6 +29,8 @@ _FIT_OF_SHAPE = {
         Shape.KEYS: 0.2,
     },
 }
+_LOOSE_SHAPES = (Shape.KEYS, Shape.CONSTANTS, Shape.FUNCTIONS)
+_REGISTRY_WORDS = frozenset({"registry", "register", "factory", "map", "mapping", "types", "kinds", "choices"})
 _OWNER_BONUS = 0.3
 _CAPITALS_BONUS = 0.5
 _GENERIC_OWNER_SHARE = 0.3
@@ -44,13 +46,21 @@ def owner_terms(addition: Addition) -> frozenset[str]:
     return _COMMAND_LINE_TERMS if addition.kind is Kind.FLAG else frozenset()
 
 
+def is_clearly_of_kind(family: Family, addition: Addition) -> bool:
+    """Any function has strings, and any word ends some names. They are a family only if their holder says so."""
+    if addition.kind is not Kind.OTHER or addition.model or family.shape not in _LOOSE_SHAPES:
+        return True
+    words = words_of(f"{family.owner} {family.opening}")
+    is_plural = any(stem(word) == addition.noun and word.endswith("s") for word in words)
+    return is_plural or not _REGISTRY_WORDS.isdisjoint(words)
+
+
 def fit_of(family: Family, addition: Addition, task_terms: Collection[str]) -> float:
     """Return 0 for a family of another kind, and about 1 for one whose holder the task names."""
     wanted, fit = owner_terms(addition), _FIT_OF_SHAPE[addition.kind].get(family.shape, 0.0)
     has_wanted_name = not wanted.isdisjoint(count_terms(f"{family.owner} {family.opening}"))
-    if (
-        family.shape is Shape.FIELDS and addition.kind is Kind.OTHER
-    ):  # "Add a view count" adds a field like `userCount`.
+    if family.shape is Shape.FIELDS and addition.kind is Kind.OTHER:
+        # "Add a view count" adds a field like `userCount`.
         is_alike = any(addition.noun == stem(word) for m in family.members for word in m.names[0].words[-1:])
         return _FIT_OF_LIKE_FIELDS if is_alike else 0.0
     if not fit or (family.shape is Shape.FIELDS and addition.kind is Kind.FLAG and not has_wanted_name):

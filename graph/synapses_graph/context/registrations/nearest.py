@@ -8,6 +8,7 @@ from synapses_graph.context.registrations.candidates import FamilyFinder
 from synapses_graph.context.registrations.choice import Choice, SiblingChooser, normalised
 from synapses_graph.context.registrations.examples import add_example
 from synapses_graph.context.registrations.family import Shape
+from synapses_graph.context.registrations.fit import is_clearly_of_kind
 from synapses_graph.context.registrations.footprints import Footprints
 from synapses_graph.context.registrations.notes import REGISTRATIONS_SECTION, NoteWriter
 from synapses_graph.context.registrations.places import Place, PlaceFinder
@@ -40,6 +41,8 @@ def add_nearest_sibling(draft: PacketDraft, graph: Graph, request: PacketRequest
     footprints, weights = Footprints(graph), _weights(addition, draft)
     hits = {hit.symbol: hit.score for hit in draft.in_sections(HITS_SECTION)}
     families = FamilyFinder(footprints, addition, weights).find(list(hits))
+    if not is_asked:
+        families = (family for family in families if is_clearly_of_kind(family, addition))
     min_fit = _MIN_FIT if is_asked and addition.is_explicit else _MIN_CLEAR_FIT
     choices = SiblingChooser(footprints, addition, weights, hits).rank(families, min_fit)
     found = _with_places(footprints, choices, draft.in_scope)

@@ -22,6 +22,7 @@ _FLAG = re.compile(
 )
 # The fields of such a class are its collaborators, and not data that is declared again in other layers.
 _WORKER = re.compile(r"(?:Service|Controller|Repo|Repository|DAO|Dao|REST|Handler|Manager|Provider|Exception|Impl)$")
+_MODEL_MANAGER = re.compile(r"= *[\w.]*(?:Manager|as_manager)\(\)")  # Django's `objects` is no field.
 _MIN_KEYS = 3
 _MAX_LINES_READ = 1500
 _MAX_KEY_FAMILIES = 3
@@ -34,10 +35,10 @@ def families_in(graph: Graph, container: Symbol) -> Iterator[Family]:
     where = container.path if is_file else container.qualified_name
     members = graph.members(container)
     variables = [m for m in members if m.kind in (SymbolKind.VARIABLE, SymbolKind.COLUMN) and m.name[:2] != "__"]
-    # Rails declares a model's fields in its schema, where the table is a variable.
-    is_record = container.kind in TYPE_KINDS - {SymbolKind.ENUM} or (
-        container.path.endswith("schema.rb") and not is_file
-    )
+    variables = [variable for variable in variables if not _MODEL_MANAGER.search(variable.signature)]
+    # In the schemas of Rails and Mongoose, a model's fields are the members of a variable.
+    is_schema = not is_file and (container.path.endswith("schema.rb") or container.name.endswith("Schema"))
+    is_record = is_schema or container.kind in TYPE_KINDS - {SymbolKind.ENUM}
     is_record = is_record and not all(variable.name.isupper() for variable in variables)
     groups = {Shape.SETTINGS: [member for member in members if member.kind is SymbolKind.SETTING]}
     if container.kind not in CALLABLE_KINDS and not (is_record and _WORKER.search(owner)):
