@@ -140,6 +140,7 @@ class Project:
             handles=split_list(handle),
             disabled_signals=settings.context.disabled_signals,
             is_indexed_path=settings.is_selected(),
+            is_included_path=settings.is_included(),
             paths_shown_as_notes=knowledge.rule_and_adr_paths,
         )
         pipeline = PacketPipeline(settings, request, knowledge, allowed, started)
@@ -255,7 +256,9 @@ class Project:
 
         settings, index = self.services.open_index()
         tokens = _checked_budget(budget, settings)
-        request = SearchRequest(query, mode, limit, tokens, split_list(scope), settings.context.disabled_signals)
+        request = SearchRequest(
+            query, mode, limit, tokens, split_list(scope), settings.context.disabled_signals, settings.is_included()
+        )
         return index.read(lambda graph, _: search(graph, self._root, request))
 
     def map(self, *, scope: Paths = (), budget: int | None = None) -> Reply:

@@ -151,6 +151,10 @@ class Settings(Struct, frozen=True):
     def is_selected(self) -> PathPredicate:
         return path_selector(is_indexable, self.include, self.exclude, is_needed=is_manifest)
 
+    def is_included(self) -> PathPredicate:
+        """Return a test of the user's patterns alone, which also passes files of kinds that are never indexed."""
+        return path_selector(lambda _: True, self.include, self.exclude, is_needed=is_manifest)
+
 
 def user_file() -> Path:
     if named := os.environ.get("SYNAPSES_CONFIG"):

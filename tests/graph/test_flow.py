@@ -228,3 +228,82 @@ def test_other_tasks_and_intents_keep_their_hits_first(project):
 def test_only_a_question_about_an_event_asks_for_a_flow(task, event):
     question = flow_question(parse_task_text(task))
     assert (question.event.text if question else None) == event
+
+
+def test_a_view_that_is_returned_by_name_comes_after_the_work_and_a_nested_route_is_another_event(project):
+    project.load("""
+#- src/main/java/Owners.java
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.PostMapping;
+@Controller
+class Owners {
+    OwnerStore store;
+    @PostMapping("/owners/new")
+    String processCreationForm(String name) {
+        store.insert(name);
+        return "done";
+    }
+    @PostMapping("/owners/{id}/visits/new")
+    String processNewVisitForm(Owner owner, String day) {
+        owner.addVisit(day);
+        return "done";
+    }
+}
+#- src/main/java/Owner.java
+class Owner {
+    void addVisit(String day) { visits.add(day); }
+}
+#- src/main/java/OwnerStore.java
+class OwnerStore {
+    void insert(String row) { db.save(row); }
+}
+#- src/main/resources/templates/done.html
+<p>Done</p>
+""")
+    packet = project.context("What happens when an owner is created?")
+    assert steps(packet) == ["POST /owners/new", "Owners.processCreationForm", "OwnerStore.insert", "done.html"]
+    assert packet.data["flow"][-1]["from"]["text"] == 'return "done";'
+
+
+def test_a_class_based_view_saves_its_own_form_and_then_renders(project):
+    project.load("""
+#- urls.py
+from django.urls import path
+from views import MealAdd
+urlpatterns = [path("meals/add/", MealAdd.as_view())]
+#- views.py
+from django.views.generic import CreateView
+from forms import MealForm
+class MealAdd(CreateView):
+    form_class = MealForm
+    template_name = "meal.html"
+#- forms.py
+from django import forms
+class BaseForm(forms.ModelForm):
+    def save(self):
+        self.instance.save()
+class MealForm(BaseForm):
+    pass
+class NapForm(BaseForm):
+    def save(self):
+        self.instance.nap.save()
+#- templates/meal.html
+<form></form>
+""")
+    assert steps(project.context("What happens on POST /meals/add/"))[1:] == ["MealAdd", "BaseForm.save", "meal.html"]
+
+
+def test_flow_reaches_a_worker_at_the_top_of_a_file_and_remarks_only_on_the_callers_words(project):
+    project.load("""
+#- app.js
+const { Queue } = require('bullmq');
+const app = require('express')();
+const queue = new Queue('mail');
+function enrol(req) { return queue.add('greet', req.body); }
+app.post('/signup', enrol);
+#- worker.js
+const { Worker } = require('bullmq');
+new Worker('mail', async (job) => { smtp.send(job.data); });
+""")
+    packet = project.context("What happens when a user signs up?")
+    assert (steps(packet), packet.data["remarks"]) == (["POST /signup", "enrol", "worker.js"], [])

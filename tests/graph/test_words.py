@@ -204,3 +204,13 @@ def test_a_text_is_found_in_catalogues_that_the_index_lacks(project):
     assert first(project, 'It says "Bitte später erneut"', 2) == [("throttle", [2]), ("login.locked", [6])]
     packet = project.context('"Schön, dich wieder zu sehen, Ann" is too long').data
     assert (packet["entities"][0]["path"], packet["remarks"]) == ("templates/hi.html", [])
+    project.configure(exclude=["*.po"])
+    assert project.context('"Schön, dich wieder zu sehen, Ann"').data["entities"] == []
+
+
+def test_a_rare_word_in_a_long_title_gets_a_remark_and_plain_english_does_not(project):
+    project.load(SITE).write("export.py", "def export(): ...")
+    long = "login with kerberos fails to check the name and password, so the pool cannot connect or render a template"
+    expected = {long: ["Not in the code: kerberos."], "Who checks an incoming login?": []}
+    expected["check the login port"] = ["Not in the code: port."]
+    assert {task: project.context(task).data["remarks"] for task in expected} == expected

@@ -8,7 +8,7 @@ from synapses_graph.context.draft import (
     PacketDraft,
 )
 from synapses_graph.context.flow.question import flow_question
-from synapses_graph.context.flow.section import add_main_line
+from synapses_graph.context.flow.section import add_main_line, event_to_rank
 from synapses_graph.context.intents import SHOW_SEVERAL_INTENT
 from synapses_graph.context.neighbours import NeighbourFinder
 from synapses_graph.context.registrations.section import add_registrations
@@ -33,6 +33,7 @@ from synapses_graph.index.graph import Graph
 from synapses_graph.index.unread import UnreadFile, unread_files
 from synapses_graph.search import lookup
 from synapses_graph.search.occurrences import find_occurrences
+from synapses_graph.search.phrases.finder import ProjectFolder
 from synapses_graph.search.ranking import Ranking
 
 _EMPTY_INDEX_REMARK = "No match: the index is empty, as no source file was found."
@@ -53,14 +54,15 @@ def assemble_draft(graph: Graph, request: PacketRequest) -> PacketDraft:
     if is_review and not has_changes:
         draft.remark("No uncommitted change was found.")
     question = flow_question(request.task) if request.task and "flow" in request.intent.sections else None
-    asked = question.event if question else request.task
+    asked = event_to_rank(graph, question) if question else request.task
     task, routes = with_handlers_for_urls(graph, asked) if asked else (None, [])
     for route in routes:
         draft.add_subjects(handlers_of(graph, route), f"handler of {route.name}")
     draft.add_subjects(routes, "matches a URL in the task")
     draft.add_subjects(settings_in_task(graph, task.text) if task else [], "named in the task")
     add_users_of_settings(draft, graph)
-    ranking = Ranking(graph, task, request.disabled_signals, request.root) if task else None
+    folder = ProjectFolder(request.root, request.is_included_path)
+    ranking = Ranking(graph, task, request.disabled_signals, folder) if task else None
     if ranking:
         add_task_hits(draft, graph, request, ranking, has_routes=bool(routes), named_only=has_changes)
         add_users_of_settings(draft, graph)

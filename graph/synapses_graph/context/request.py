@@ -40,6 +40,7 @@ class PacketRequest(Struct, frozen=True):
     handles: Sequence[str] = ()  # The caller still has the replies with these handles.
     disabled_signals: Sequence[str] = ()
     is_indexed_path: PathPredicate = is_indexable  # It accepts the paths that are indexed, or would be if they existed.
+    is_included_path: PathPredicate = is_indexable  # A catalogue that the index lacks is read only if it passes.
     paths_shown_as_notes: frozenset[str] = frozenset()  # These files come as notes, so they are never hits.
     spare_hit_count: int = 0  # The draft's spare hits come from this many of the best hits.
     chosen_hits: Sequence[ChosenHit] = ()  # These replace the ranked hits, and there is no walk around them.

@@ -17,6 +17,7 @@ from synapses_graph.index.unread import unread_files
 from synapses_graph.model import REDACTED, Symbol
 from synapses_graph.search import lookup
 from synapses_graph.search.literal import search_source
+from synapses_graph.search.phrases.finder import ProjectFolder
 from synapses_graph.search.ranking import Ranking
 from synapses_graph.search.task import parse_task_text
 from synapses_graph.search.urls import find_routes
@@ -38,6 +39,7 @@ class SearchRequest(Struct, frozen=True):
     budget: int
     scope: Sequence[str]
     disabled_signals: Sequence[str]
+    is_included_path: PathPredicate  # A catalogue that the index lacks is read only if it passes.
 
     def __post_init__(self) -> None:
         require_choice("search mode", self.mode, SEARCH_MODES)
@@ -98,7 +100,8 @@ def _ranked_hits(graph: Graph, root: Path, request: SearchRequest, in_scope: Pat
         exact = []
     exact = exact or graph.symbols(route.key for route in find_routes(graph, query))
     exact.sort(key=lambda symbol: (symbol.is_test, symbol.name not in query))
-    ranking = Ranking(graph, parse_task_text(query), request.disabled_signals, root)
+    folder = ProjectFolder(root, request.is_included_path)
+    ranking = Ranking(graph, parse_task_text(query), request.disabled_signals, folder)
     hits = [h for h in ranking.hits(_MAX_RESULTS, in_scope) if h.odds >= _MIN_RELATIVE_ODDS and h.symbol not in exact]
     results: list[_SearchHit] = [(symbol, "exact match", []) for symbol in exact]
     sure = [place for place in ranking.text_places if place.is_sure and place.symbol not in exact]

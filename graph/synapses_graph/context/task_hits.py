@@ -71,7 +71,9 @@ def add_task_hits(
         _add_named_types(draft, graph, ranking.task)
         add_lines_with_texts(draft, ranking)
         complete_resource_hits(draft, graph)
-    draft.remarks += missing_word_remarks(ranking.missing_words, are_listed=is_weak or not draft.candidates)
+    # A flow's question is ranked with words that the caller did not write, such as "signup" for "signs up".
+    written = [word for word in ranking.missing_words if request.task and word.word in request.task.text]
+    draft.remarks += missing_word_remarks(written, are_listed=is_weak or not draft.candidates)
     spare = [hit for hit in ranked[: request.spare_hit_count] if hit.symbol.key not in draft.candidates]
     draft.spare_hits = [Candidate(hit.symbol, hit.odds, ranking.why(hit.symbol), HITS_SECTION) for hit in spare]
 

@@ -14,7 +14,7 @@ from synapses_graph.model import Symbol
 from synapses_graph.search.broad_signals import BROAD_SIGNALS, body_text
 from synapses_graph.search.documents import SCORE_DIGITS, BoolArray, Scores
 from synapses_graph.search.evidence import TaskEvidence
-from synapses_graph.search.phrases.finder import find_text_places, lift_texts
+from synapses_graph.search.phrases.finder import ProjectFolder, find_text_places, lift_texts
 from synapses_graph.search.resources import lift_resources
 from synapses_graph.search.shortlist import Shortlist
 from synapses_graph.search.shortlist_signals import SHORTLIST_SIGNALS
@@ -72,15 +72,15 @@ def evaluate_on_shortlist(shortlist: Shortlist, name: str) -> Scores:
 
 class Ranking:
     def __init__(
-        self, graph: Graph, task: TaskQuery, disabled_signals: Sequence[str] = (), root: Path | None = None
+        self, graph: Graph, task: TaskQuery, disabled_signals: Sequence[str] = (), folder: ProjectFolder | None = None
     ) -> None:
-        """With the project's `root`, a text in another language is also sought in catalogues that the index lacks."""
+        """With the project's folder, a text in another language is also sought in catalogues that the index lacks."""
         for name in disabled_signals:
             require_choice("signal", name, SIGNAL_NAMES)
         self.task = task
         self._weights = fitted_weights().without(disabled_signals)
         self._evidence = TaskEvidence(graph, task)
-        self.text_places, explained = find_text_places(self._evidence, root)
+        self.text_places, explained = find_text_places(self._evidence, folder)
         self.missing_words = find_missing_words(self._evidence, explained)
         self.text_places += [place for word in self.missing_words for place in word.places]
         if stand_ins := [word.stand_in for word in self.missing_words if word.stand_in]:

@@ -27,6 +27,7 @@ _MAX_ANCHORS, _MAX_ROUTE_ANCHORS, _MAX_CLIMB_DEPTH, _MAX_CLIMBED = 10, 6, 6, 40
 _MAX_CALLERS = 25  # What has more callers than this is part of every flow.
 _MIN_SURE_FIT, _MIN_SURE_ANCHOR = 0.6, 0.4
 _BESIDE_FACTOR, _QUERY_FACTOR, _TEMPLATE_FACTOR = 0.85, 0.6, 0.5
+_ACTION_SEGMENTS = ("new", "add", "create", "edit", "update", "delete", "remove")
 _PARAMETER = re.compile(r"<[^>]*>|\{[^}]*\}|\[[^]]*\]|:\w+")
 
 
@@ -143,8 +144,8 @@ def _route_fit(question: FlowQuestion, route: Symbol, handler: Symbol) -> float:
     both = question.fit(f"{own} {pattern}", place, method)
     # Either may be enough, but a handler that has several routes is best entered by the one that says the event.
     fit = 0.5 * both + 0.5 * max(both, question.fit(own, place, method))
-    # The last segment says what the route acts on: `/bookmarks/{id}/tags` adds a tag.
-    last = pattern.rstrip("/").rpartition("/")[2]
+    # The last noun says what the route acts on: `/bookmarks/{id}/tags` and `/bookmarks/{id}/tags/new` add a tag.
+    last = next((part for part in reversed(pattern.split("/")) if part and part not in _ACTION_SEGMENTS), "")
     return fit if not fit or question.fit(last) or says_only_its_role(last) else fit * _OTHER_THING_FACTOR
 
 

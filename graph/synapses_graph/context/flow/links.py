@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from synapses_graph.context.flow.messages import is_message, receivers_of, senders_to
+from synapses_graph.context.flow.roles import is_scaffolding
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import routes_with_keys
 from synapses_graph.languages import language_of
@@ -34,7 +35,7 @@ class Link(Struct, frozen=True):
 def links_from(graph: Graph, symbol: Symbol) -> list[Link]:
     """Return one link for each symbol that this one leads to, in the order of its lines."""
     links: dict[int, Link] = {}
-    found = (link for direct in _direct_links(graph, symbol) for link in _with_implementations(graph, direct))
+    found = (link for direct in _direct_links(graph, symbol) for link in _with_implementations(graph, symbol, direct))
     for link in sorted(
         found, key=lambda link: (link.confidence is Confidence.POSSIBLE, link.line, link.confidence, link.verb)
     ):
@@ -53,11 +54,20 @@ def _direct_links(graph: Graph, symbol: Symbol) -> Iterator[Link]:
     for edge, target in zip(edges, graph.symbols(edge.target for edge in edges), strict=True):
         is_decorator = edge.line < symbol.name_line and symbol.kind in CALLABLE_KINDS
         if not is_decorator and target.key not in middleware and (verb := _verb(graph, symbol, edge, target)):
-            yield Link(target, verb, edge.line, edge.confidence)
+            yield Link(target, verb, _line_of(graph, symbol, edge, target), edge.confidence)
         elif is_message(target) and edge.line > symbol.header_end and _sends_messages(graph, symbol):
             yield from (Link(s, "called by", edge.line, Confidence.POSSIBLE) for s in receivers_of(graph, target))
     if symbol.kind in CALLABLE_KINDS:
         yield from _guessed_links(graph, symbol)
+
+
+def _line_of(graph: Graph, source: Symbol, edge: Edge, target: Symbol) -> int:
+    """The edge to a view that a handler returns by name is at the handler's header, so the name is sought below."""
+    if edge.kind is not EdgeKind.RENDERS or source.kind not in CALLABLE_KINDS or edge.line > source.header_end:
+        return edge.line
+    lines, name = graph.lines(source.file_id), re.escape(target.name.partition(".")[0])
+    body = range(source.end_line, source.header_end, -1)
+    return next((n for n in body if re.search(rf'\breturn\b.*["/]{name}"', lines[n - 1])), edge.line)
 
 
 def _verb(graph: Graph, source: Symbol, edge: Edge, target: Symbol) -> str:
@@ -65,13 +75,15 @@ def _verb(graph: Graph, source: Symbol, edge: Edge, target: Symbol) -> str:
     if edge.kind in (EdgeKind.HANDLES, EdgeKind.RENDERS):
         return edge.kind.properties.passive_verb
     if edge.kind is EdgeKind.REQUESTS:
-        return "requested by" if sends_request(graph, source, edge.line) else ""
-    if target.kind not in CALLABLE_KINDS and not (target.kind is SymbolKind.VARIABLE and edge.kind is EdgeKind.CALLS):
+        return "requested by" if _sends_request(graph, source, edge.line) else ""
+    # A queue's worker may be a callback at the top level of its file.
+    is_called_code = edge.kind is EdgeKind.CALLS and target.kind in (SymbolKind.VARIABLE, SymbolKind.FILE)
+    if target.kind not in CALLABLE_KINDS and not is_called_code:
         return ""
     return {EdgeKind.CALLS: "called by", EdgeKind.REFERENCES: "used by"}.get(edge.kind, "")
 
 
-def sends_request(graph: Graph, source: Symbol, line: int) -> bool:
+def _sends_request(graph: Graph, source: Symbol, line: int) -> bool:
     """Return False for a link or a redirect, which starts another flow."""
     text = " ".join(graph.lines(source.file_id)[max(line - 2, 0) : line])
     return source.kind in CALLABLE_KINDS and bool(_SENDS_REQUEST.search(text)) and not _ONLY_NAMES_URL.search(text)
@@ -91,14 +103,14 @@ def _guessed_links(graph: Graph, symbol: Symbol) -> Iterator[Link]:
                 yield Link(target, "called by", line, Confidence.POSSIBLE)
 
 
-def _with_implementations(graph: Graph, link: Link) -> Iterator[Link]:
+def _with_implementations(graph: Graph, source: Symbol, link: Link) -> Iterator[Link]:
     """A call of an abstract method leads to its implementations instead, and any other to its overrides too."""
     base = link.target
     may_dispatch = base.kind is SymbolKind.METHOD and not base.is_constructor
-    # A route names its controller, so only an interface's method stands for another.
-    may_dispatch = may_dispatch and (link.verb != HANDLER_VERB or _is_abstract(graph, base))
+    # A route names its controller and its form, so only an interface's method stands for another.
+    may_dispatch = may_dispatch and (source.kind is not SymbolKind.ROUTE or _is_abstract(graph, base))
     overrides = _overrides_of(graph, base) if may_dispatch else []
-    concrete = [method for method in overrides if not _is_abstract(graph, method)]
+    concrete = [method for method in overrides if not _is_abstract(graph, method) and not is_scaffolding(method.path)]
     is_replaced = bool(concrete) and _is_abstract(graph, base)
     if not is_replaced:
         yield link

@@ -13,7 +13,7 @@ from synapses_graph.context.flow.question import FlowQuestion
 from synapses_graph.index.entry_points import count_callers, framework_callers
 from synapses_graph.index.graph import Graph
 from synapses_graph.languages import is_code
-from synapses_graph.model import Confidence, Symbol, SymbolKind
+from synapses_graph.model import CALLABLE_KINDS, CLASS_KINDS, Confidence, Symbol, SymbolKind
 
 # The weights are judged on questions about a dozen applications, and not fitted.
 _WORK_WEIGHT, _OTHER_WEIGHT, _QUERY_WEIGHT = 0.8, 0.65, 0.48
@@ -44,10 +44,21 @@ class Step:
     def is_guess(self) -> bool:
         return self.link is not None and self.link.confidence is Confidence.POSSIBLE
 
-    def in_order(self) -> Iterator["Step"]:
-        yield self
-        for step in self.next_steps:
-            yield from step.in_order()
+    @property
+    def is_implied_template(self) -> bool:
+        """A framework renders such a template once its caller has returned, and no line of the caller does."""
+        if not self.link or not self.caller or self.symbol.kind is not SymbolKind.FILE:
+            return False
+        caller = self.caller.symbol
+        return caller.kind in CLASS_KINDS or (caller.kind in CALLABLE_KINDS and self.link.line < caller.body_line)
+
+    def in_order(self) -> list["Step"]:
+        """The hooks of a class-based view are steps of its route, and they too run before its template."""
+        steps = [self, *(step for following in self.next_steps for step in following.in_order())]
+        if self.symbol.kind is SymbolKind.ROUTE:
+            pages = {s for s in steps if s.is_implied_template and s.caller and s.caller.caller is self}
+            steps.sort(key=lambda step: not pages.isdisjoint(step.chain()))
+        return steps
 
     def chain(self) -> Iterator["Step"]:
         """Yield this step and its callers, up to the entry."""
@@ -87,6 +98,8 @@ class MainLine:
         """A route's handler comes first. On one line, arguments run before the call that takes them."""
         if not step.link or not step.caller or step.link.verb == HANDLER_VERB:
             return 0, 0, 0, step.symbol.id
+        if step.is_implied_template:
+            return step.caller.symbol.end_line + 1, 0, 0, step.symbol.id
         text = self._graph.lines(step.caller.symbol.file_id)[step.link.line - 1]
         start = text.find(f"{step.symbol.name}(")
         depth = text.count("(", 0, start) - text.count(")", 0, start) if start >= 0 else -1
@@ -130,7 +143,7 @@ class MainLine:
         if source.kind is SymbolKind.FILE and not is_code(source.path):
             is_own_partial = target.kind is SymbolKind.FILE and callers <= _MAX_UNSHARED_CALLERS
             return (_PARTIAL_WEIGHT if is_own_partial else 0.0), _TEMPLATE_WORTH
-        is_template = target.kind is SymbolKind.FILE
+        is_template = target.kind is SymbolKind.FILE  # A file that is called, as a worker is, weighs the same.
         weight, worth = (_OTHER_WEIGHT, _TEMPLATE_WORTH) if is_template else self._weigh_call(step, link, callers)
         fails = weight and source.kind is not SymbolKind.ROUTE and roles.is_on_failure(self._graph, source, link.line)
         return weight * (_FAILURE_FACTOR if fails else 1.0), worth

@@ -47,7 +47,7 @@ _END_OF_CLAUSE = r"[,;?(]|[.:] | and | until | to the (?:database|db)\b"
 _VERBS = (
     (
         "create add submit post place write make new leave record",
-        "create add store new save insert post submit",
+        "create creation add store new save insert post submit",
         "POST",
     ),
     ("upload", "create store add", "POST PUT"),
@@ -72,7 +72,6 @@ _IRREGULAR_VERBS = {
     "bought": "buy",
     "built": "build",
 }
-# The ranking is given these too, as a project has only one of the names.
 _OTHER_NAMES = {"signup": "register", "regist": "signup", "signin": "login", "signout": "logout"}
 _MAX_JOINED_WORDS, _ROOT_CHARS, _MIN_ABBREVIATION_CHARS = 4, 6, 4
 _OBJECT_WEIGHT = 0.5
@@ -98,6 +97,11 @@ class FlowQuestion(Struct, frozen=True):
     verb: str  # It is empty unless code has other words for it.
     methods: frozenset[str]  # These HTTP methods mean the verb.
     is_about_admin: bool
+
+    @property
+    def other_name(self) -> str:
+        """Code may have this name for the event instead, as it has "register" for "sign up"."""
+        return _OTHER_NAMES.get(self.verb, "")
 
     def is_about(self, known_terms: Collection[str]) -> bool:
         """Return False if the code has none of the event's things, since any route would fit a verb alone."""
@@ -179,7 +183,7 @@ def flow_question(task: TaskQuery) -> FlowQuestion | None:
         for joined in (stem(one + other), stem(f"{one}e{other}")):
             concepts[one][joined] = concepts[other][joined] = 1.0
     # A task of one word would be taken for a name.
-    asked = parse_task_text(f"when {event} {_OTHER_NAMES.get(verb, '')}".rstrip() + f"\n{rest}")
+    asked = parse_task_text(f"when {event}\n{rest}")
     leading = _terms_in_order(re.split(r" (?:to|on|in|into|from|for|with|as) ", clause)[0]) or terms
     weights = {term: 1.0 if term in leading else _OBJECT_WEIGHT for term in terms}
     return FlowQuestion(asked, concepts, weights, verb, frozenset(row[2].split()), "admin" in first.lower())

@@ -14,10 +14,13 @@ from synapses_graph.context.reply import bytes_allowed, join_first_few, utf8_siz
 from synapses_graph.context.request import PacketRequest
 from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.entry_points import framework_callers
+from synapses_graph.index.fulltext.words import stem
 from synapses_graph.index.graph import Graph
 from synapses_graph.index.routes import routes_with_keys
 from synapses_graph.model import CALLABLE_KINDS, Confidence, EdgeKind, Json, Symbol, SymbolKind
+from synapses_graph.search.documents import load_documents
 from synapses_graph.search.ranking import Hit, Ranking
+from synapses_graph.search.task import TaskQuery, parse_task_text
 from synapses_graph.text import one_line
 
 FLOW_SECTION = "flow"
@@ -30,6 +33,15 @@ _MAX_NAMES, _MAX_OTHER_ENTRIES, _MAX_TRIED_ENTRIES = 3, 3, 3
 _MIN_RELATIVE_ENTRY_SCORE, _MIN_RELATIVE_RIVAL_SCORE = 0.55, 0.65
 _MAIN_PRIORITY, _SIDE_PRIORITY, _OTHER_HIT_PRIORITY = 1.0, 0.5, 0.02
 _MAX_HITS, _MAX_OTHER_HITS, _MAX_HITS_WITH_SOURCE = 40, 4, 1
+
+
+def event_to_rank(graph: Graph, question: FlowQuestion) -> TaskQuery:
+    """Add the event's other name, unless the project lacks it, which would make the match look weak."""
+    name = question.other_name
+    if not name or not load_documents(graph).read_postings(graph, [stem(name)]).document_ids.size:
+        return question.event
+    title, _, rest = question.event.text.partition("\n")
+    return parse_task_text(f"{title} {name}\n{rest}")
 
 
 def add_main_line(
@@ -67,7 +79,7 @@ def _steps_within(graph: Graph, line: MainLine, allowed: int) -> tuple[list[Step
     limit = min(max(allowed // _BYTES_PER_STEP, _MIN_STEPS), _MAX_STEPS)
     room = max(allowed * _OUTLINE_SHARE, min(_MIN_OUTLINE_BYTES, allowed // 2))
     while True:
-        steps = list(line.follow(limit).in_order())
+        steps = line.follow(limit).in_order()
         notes = _step_notes(graph, steps)
         size = sum(utf8_size(note.text) for note in notes)
         if size <= room or limit <= _MIN_STEPS:

@@ -16,6 +16,7 @@ from synapses_graph.search.phrases.catalogue_keys import CatalogueKey, key_at, u
 from synapses_graph.search.phrases.matching import Match, matches_by_text, strength_of
 from synapses_graph.search.phrases.passages import Passage, passages_of
 from synapses_graph.search.resources import renderers_of
+from synapses_graph.sources.selection import PathPredicate
 
 _RENDERER_STRENGTH = 0.7
 _STRENGTH_WEIGHT = 3.0  # This is in log-odds, and is judged, not fitted.
@@ -35,7 +36,12 @@ class TextPlace(NamedTuple):
     is_catalogue: bool = False
 
 
-def find_text_places(e: TaskEvidence, root: Path | None) -> tuple[list[TextPlace], set[str]]:
+class ProjectFolder(NamedTuple):
+    root: Path
+    is_included: PathPredicate  # It applies the user's `include` and `exclude`.
+
+
+def find_text_places(e: TaskEvidence, folder: ProjectFolder | None) -> tuple[list[TextPlace], set[str]]:
     """Return the places of each text, surest first and catalogues last, and the task's words that those explain."""
     passages = passages_of(e.task.text)
     field = _field_for(e, passages)
@@ -47,8 +53,8 @@ def find_text_places(e: TaskEvidence, root: Path | None) -> tuple[list[TextPlace
             found = group[0].alignment
             explained.update(passage.words[found.first : found.last + 1] if group[0].strength == 1 else ())
     # Reading files is slow, so it is done for one passage at most, and only if the index has explained none.
-    foreign = None if explained or root is None else next((p for p in passages if _is_foreign(e, field, p)), None)
-    if root and foreign and (translated := list(_places_of_translation(e, root, foreign))):
+    foreign = None if explained or folder is None else next((p for p in passages if _is_foreign(e, field, p)), None)
+    if folder and foreign and (translated := list(_places_of_translation(e, folder, foreign))):
         places += translated
         explained.update(foreign.words)
     strongest = {(place.symbol.key, place.lines[0]): place for place in sorted(places, key=lambda p: p.strength)}
@@ -80,12 +86,12 @@ def _is_foreign(e: TaskEvidence, field: Bm25Field, passage: Passage) -> bool:
     return foreign >= max(_MIN_FOREIGN_WORDS, len(passage.words) / 2)
 
 
-def _places_of_translation(e: TaskEvidence, root: Path, passage: Passage) -> Iterator[TextPlace]:
+def _places_of_translation(e: TaskEvidence, folder: ProjectFolder, passage: Passage) -> Iterator[TextPlace]:
     from synapses_graph.search.phrases.unindexed_catalogues import keys_of_text
 
     sure = [
         ((found.length, found.is_whole), key)
-        for found, key in keys_of_text(e.graph, root, passage)
+        for found, key in keys_of_text(e.graph, folder.root, folder.is_included, passage)
         if strength_of(passage, found, FileRole.OTHER_CATALOGUE) == 1
     ]
     best = max((quality for quality, _ in sure), default=None)

@@ -13,6 +13,7 @@ from synapses_graph.search.file_roles import FileRole, role_of
 from synapses_graph.search.phrases.alignment import Alignment, alignments
 from synapses_graph.search.phrases.catalogue_keys import CatalogueKey, key_at
 from synapses_graph.search.phrases.passages import IS_UNSPACED, Passage
+from synapses_graph.sources.selection import PathPredicate
 from synapses_graph.sources.snapshot import FileLimits
 from synapses_graph.sources.working_tree import WorkingTree
 
@@ -26,12 +27,15 @@ _MESSAGE_ID = re.compile(r'msgid "(.+)"')
 _MAX_LINES_IN_ENTRY = 8
 
 
-def keys_of_text(graph: Graph, root: Path, passage: Passage) -> Iterator[tuple[Alignment, CatalogueKey]]:
+def keys_of_text(
+    graph: Graph, root: Path, is_included: PathPredicate, passage: Passage
+) -> Iterator[tuple[Alignment, CatalogueKey]]:
     words = sorted({word[0] for word in passage.written}, key=lambda word: (-len(word), word))
     sought = words if IS_UNSPACED(words[0]) else words[:_WORDS_SOUGHT]
     # One of the longest words may be the value in a hole.
     needed = max(len(sought) * 2 // 3, 1)
-    counted = ((sum(w.encode() in data for w in sought), path, data) for path, data in _catalogues(graph, root))
+    catalogues = _catalogues(graph, root, is_included)
+    counted = ((sum(w.encode() in data for w in sought), path, data) for path, data in catalogues)
     best = sorted((found for found in counted if found[0] >= needed), key=lambda found: (-found[0], found[1]))
     for _, path, data in best[:_MAX_CATALOGUES_SEARCHED]:
         text = data.decode(errors="replace")
@@ -51,11 +55,11 @@ def _key(graph: Graph, path: str, lines: list[str], column: int) -> CatalogueKey
     return CatalogueKey(found[1], None) if found else None
 
 
-def _catalogues(graph: Graph, root: Path) -> Iterator[tuple[str, bytes]]:
+def _catalogues(graph: Graph, root: Path, is_included: PathPredicate) -> Iterator[tuple[str, bytes]]:
     # The index lists a file that is too long, and so has applied the user's exclusions to it.
     skipped = {f.path for f in graph.files_not_fully_parsed() if not f.is_indexed}
     skipped = {path for path in skipped if role_of(path) is FileRole.OTHER_CATALOGUE}
-    tree = WorkingTree(root, lambda path: path in skipped or path.endswith(".po"), FileLimits())
+    tree = WorkingTree(root, lambda path: path in skipped or (path.endswith(".po") and is_included(path)), FileLimits())
     try:
         paths = sorted(tree.scan().files)
     except (SynapsesError, OSError):

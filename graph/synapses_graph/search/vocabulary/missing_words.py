@@ -13,10 +13,13 @@ from synapses_graph.search.vocabulary.near_names import near_names
 from synapses_graph.search.vocabulary.ordinary_words import is_ordinary
 
 _MIN_WORD_CHARS = 4
-_MAX_MISSING_WORDS = 3
+_MAX_MISSING_WORDS, _MAX_ABSENT_IN_LONG_TITLE = 3, 2
 _MAX_STRAY_USES = 6  # So few uses, in no name, may be comments in code that has another word for the thing.
 _MAX_TERMS_OF_BRIEF_TASK = 10
 _NOT_A_WORD = re.compile(r"\d\d|^\d|[^\x00-\x7f]")
+_LOOKS_ENGLISH = re.compile(
+    r"^[a-z]{,5}$|(?:ed|ing|ion|ment|ity|[ae]n[ct]e?|[ai]ble|ive|ous|ful|less|al|ate|i[sz]e|ify|est)s?$"
+)
 _KINDS_OF_TEXT = {"translations": CATALOGUE_ROLES, "templates": (FileRole.TEMPLATE,), "docs": (FileRole.PROSE,)}
 
 
@@ -43,6 +46,10 @@ def find_missing_words(e: TaskEvidence, explained: set[str]) -> list[MissingWord
             missing += [found] if found and (found.stand_in or not explained) else []
             if len(missing) == _MAX_MISSING_WORDS:
                 break
+    # In a long title too, a word tells if the project lacks few of the words, and it does not look like English.
+    absent = [word for term, word in words.items() if term in e.task.terms and term not in e.idf]
+    if not missing and not explained and len(absent) <= _MAX_ABSENT_IN_LONG_TITLE:
+        return [MissingWord(w, [], near_names(e, w).names, "", []) for w in absent if not _LOOKS_ENGLISH.search(w)]
     return missing
 
 

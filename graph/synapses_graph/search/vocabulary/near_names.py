@@ -79,7 +79,8 @@ def _is_related(term: str, other: str) -> bool:
     """Return whether one is most of the other, as in `webauthn` and `authn`, or `deliver` and `deliveri`."""
     short, long = sorted((term, other), key=len) if term in other or other in term else ("", "")
     is_enough = len(short) >= _MIN_PART_CHARS and (short is term or 2 * len(short) > len(long) + 1)
-    return is_enough and (long.startswith(short) or long.endswith(short))
+    # Two more letters in front make another word, as in `port` and `export`.
+    return is_enough and (long.startswith(short) or (long.endswith(short) and len(long) > len(short) + 2))
 
 
 def _name_terms(e: TaskEvidence) -> list[str]:

@@ -69,7 +69,8 @@ _WORDS = """
     verbose versus via violate visible visit visual wait walk want wasn waste way weak weird well went weren whatever
     whenever whereas wherever whichever whilst whole whom whose wide wider wild wipe wish within without won wonder
     wonky work workaround worse worst worth wouldn write written wrong wrote year yesterday yet yourself zero
-    reload represent
+    architecture assemble column endpoint field forbid function incoming interact limit outgoing overview participate
+    reload represent subsystem
 """
 _STEMS = frozenset(map(stem, _WORDS.split()))
 
