@@ -5,7 +5,7 @@ import os
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -212,13 +212,6 @@ class Graph:
             """
             self._definition_cache[name] = self._fetch_all(query, name)
         return self._definition_cache[name]
-
-    def settings_with_text(self, is_catalogue: Callable[[str], bool]) -> list[Symbol]:
-        query = "SELECT id, path FROM joins CROSS JOIN files ON id = file WHERE family IN ('text', 'php')"
-        files = self._fetch_all(query)
-        condition = "key BETWEEN ? AND ? AND kind = 'setting' AND doc != ''"
-        ranges = (file_key_range(file_id) for file_id, path in files if is_catalogue(path))
-        return [symbol for keys in ranges for symbol in self._symbols_where(condition, *keys)]
 
     def names(self) -> list[str]:
         return [name for (name,) in self._fetch_all("SELECT DISTINCT name FROM symbols ORDER BY name")]
