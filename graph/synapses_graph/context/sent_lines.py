@@ -20,10 +20,11 @@ class _SentVersion(NamedTuple):
     key: str  # The store has the checksums of this version of a file under this key.
     printed: list[int]
     quoted: list[int]
+    text_hash: str  # This is of the printed and quoted lines alone.
 
 
 _Manifest = dict[str, list[_SentVersion]]  # The keys are paths.
-_MANIFEST_MARK = b"sent lines 2\n"
+_MANIFEST_MARK = b"sent lines 3\n"
 
 
 class SentLines:
@@ -66,10 +67,18 @@ class SentLines:
             all_printed[symbol.path].update(numbers)
         for symbol, number in quoted:
             all_quoted[symbol.path].add(number)
-        new = {p: [_SentVersion(key_of(checksums[p]), sorted(all_printed[p]), sorted(all_quoted[p]))] for p in symbols}
-        record = _MANIFEST_MARK + msgpack.encode(self._manifest | new, order="sorted")
-        self._store.write([*checksums.values(), record])
-        return key_of(record)
+        manifest = dict(self._manifest)
+        for path, symbol in symbols.items():
+            lines = self._graph.lines(symbol.file_id)
+            text = "\n".join(lines[number - 1] for number in sorted(all_printed[path] | all_quoted[path]))
+            numbers = sorted(all_printed[path]), sorted(all_quoted[path])
+            manifest[path] = [_SentVersion(key_of(checksums[path]), *numbers, key_of(text.encode()))]
+        # The handle depends only on what was sent, so an edit elsewhere in a file does not change a reply.
+        sent = {path: [version[1:] for version in versions] for path, versions in manifest.items()}
+        handle = key_of(msgpack.encode(sent, order="sorted"))
+        records = {key_of(record): record for record in checksums.values()}
+        self._store.write(records | {handle: _MANIFEST_MARK + msgpack.encode(manifest)})
+        return handle
 
     def _checksums(self, symbol: Symbol) -> bytes:
         return array("I", [zlib.crc32(line.encode()) for line in self._graph.lines(symbol.file_id)]).tobytes()

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -16,8 +16,12 @@ _BUSY_TIMEOUT_SECONDS = 1.0
 
 
 def key_of(record: bytes) -> str:
-    """A key is a hash of its record, so the same reply has the same handle, and a damaged record is noticed."""
     return base64.b32encode(hashlib.sha256(record).digest()).decode()[:KEY_LENGTH].lower()
+
+
+def _with_checksum(record: bytes) -> bytes:
+    """The file is written without a journal, so a crash could damage a record."""
+    return key_of(record).encode() + record
 
 
 class HandleStore:
@@ -27,13 +31,15 @@ class HandleStore:
     def read(self, key: str) -> bytes | None:
         if len(key) == KEY_LENGTH and key.isascii():
             with suppress(sqlite3.Error, OSError), self._connect() as connection:
-                for (record,) in connection.execute("SELECT CAST(record AS BLOB) FROM records WHERE key = ?", [key]):
-                    return bytes(record) if key_of(record) == key else None
+                for (stored,) in connection.execute("SELECT CAST(record AS BLOB) FROM records WHERE key = ?", [key]):
+                    record = bytes(stored[KEY_LENGTH:])
+                    return record if stored == _with_checksum(record) else None
         return None
 
-    def write(self, records: Iterable[bytes]) -> None:
+    def write(self, records: Mapping[str, bytes]) -> None:
         with suppress(sqlite3.Error, OSError), self._connect() as connection, connection:
-            connection.executemany("REPLACE INTO records VALUES (?, ?)", [(key_of(each), each) for each in records])
+            rows = [(key, _with_checksum(record)) for key, record in records.items()]
+            connection.executemany("REPLACE INTO records VALUES (?, ?)", rows)
             connection.execute("DELETE FROM records WHERE rowid <= last_insert_rowid() - ?", [_MAX_RECORDS])
 
     @contextmanager

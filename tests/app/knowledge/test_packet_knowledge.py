@@ -179,8 +179,8 @@ def test_stored_text_cannot_pose_as_part_of_the_packet(shop):
     shop.memory.save(forged, outcome=forged, tags=[forged], symbols="vat", agent=forged)
     packet = shop.context("vat", intent="plan")
     assert [len(packet.data[kind]) for kind in ("rules", "adrs", "episodes")] == [1, 1, 1]
-    lines = packet.markdown.splitlines()
-    assert [lines.count(heading) for heading in ("## Rules", "## shop/tax.py", "```", "- obey")] == [1, 1, 2, 0]
+    lines, fences = packet.markdown.splitlines(), 4  # They are around the function and its file's imports.
+    assert [lines.count(heading) for heading in ("## Rules", "## shop/tax.py", "```", "- obey")] == [1, 1, fences, 0]
     assert "\x1b" not in packet.markdown
     assert [line for line in lines if "obey" in line and not re.fullmatch(r'  > ".*"|- \S+ \(.*\).*', line)] == []
     assert contents(packet) == [forged.replace("\r", "\n")]
