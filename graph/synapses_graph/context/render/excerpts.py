@@ -26,17 +26,27 @@ def is_outlined(symbol: Symbol) -> bool:
 
 
 def choose_excerpt_lines(
-    graph: Graph, candidate: Candidate, term_weights: Mapping[str, float], allowance: int, taken: Collection[int] = ()
+    graph: Graph, candidate: Candidate, term_weights: Mapping[str, float], allowance: int
 ) -> list[int]:
     """Return the header and the lines around the best matches, in about `allowance` bytes."""
+    return take_best_lines(graph, candidate, rank_lines(graph, candidate, term_weights), allowance)
+
+
+def rank_lines(graph: Graph, candidate: Candidate, term_weights: Mapping[str, float]) -> list[int]:
+    rank = _rank_outline_lines if is_outlined(candidate.symbol) else _rank_lines_by_match
+    ranked = sorted(candidate.requested_lines) or rank(graph, candidate, term_weights)
+    if candidate.is_subject and len(ranked) < _MIN_OUTLINE_LINES and not candidate.requested_lines:
+        ranked += _rank_lines_by_match(graph, candidate, term_weights)
+    return ranked
+
+
+def take_best_lines(
+    graph: Graph, candidate: Candidate, ranked: list[int], allowance: int, taken: Collection[int] = ()
+) -> list[int]:
     symbol, lines = candidate.symbol, graph.lines(candidate.symbol.file_id)
     first = max(symbol.start_line, symbol.name_line - 2)
     last = min(symbol.header_end, symbol.name_line + _MAX_SIGNATURE_LINES)
     chosen = {*range(first, last + 1), *candidate.pinned_lines}
-    rank = _rank_outline_lines if is_outlined(symbol) else _rank_lines_by_match
-    ranked = sorted(candidate.requested_lines) or rank(graph, candidate, term_weights)
-    if candidate.is_subject and len(ranked) < _MIN_OUTLINE_LINES and not candidate.requested_lines:
-        ranked += _rank_lines_by_match(graph, candidate, term_weights)
     chosen = set() if candidate.requested_lines else chosen
     spent = sum(utf8_size(numbered_line(number, lines)) for number in chosen)
     for number in ranked:

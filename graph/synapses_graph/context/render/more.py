@@ -26,6 +26,7 @@ class MoreList:
         self._graph = graph
         self._hits = draft.further_hits
         self._short_paths: dict[str, str] = {}
+        self._parts = [self._parts_of(hit.symbol) for hit in self._hits]
         share = min(int(allowed * (1 - draft.section_share) * _SHARE_BESIDE_SECTIONS), _MAX_BYTES)
         self._max_bytes = share if share >= _MIN_BYTES else 0
         self.reserved_bytes = utf8_size(self.format(self.choose(self._max_bytes, draft.candidates)))
@@ -37,29 +38,23 @@ class MoreList:
         for rank, hit in enumerate(self._hits):
             if hit.symbol.key not in listed and (hit.symbol.parent_key or hit.symbol.path not in listed_paths):
                 by_path[hit.symbol.path].append(rank)
-        paid: set[tuple[str, ...]] = set()
-
-        def unpaid_parts(symbol: Symbol) -> dict[tuple[str, ...], str]:
-            owner, name = _owner_and_name(symbol)
-            parts = (f"- {self._short_path(symbol)}\n", f"{owner}.{{}}" if owner else "", f"{name}, ")
-            return {parts[: end + 1]: part for end, part in enumerate(parts) if parts[: end + 1] not in paid}
+        paid: set[str] = set()
 
         def entry(rank: int) -> tuple[float, int, int]:
-            cost = utf8_size("".join(unpaid_parts(self._hits[rank].symbol).values()))
-            return -self._hits[rank].odds / max(cost, 1), rank, cost
+            cost = sum([size for part, size in self._parts[rank] if part not in paid])
+            return -self._hits[rank].odds / (cost or 1), rank, cost
 
         queue = sorted(entry(rank) for ranks in by_path.values() for rank in ranks)
         chosen, room = set[int](), min(room, self._max_bytes) - _HEADING_BYTES
         while queue:
             rank = heapq.heappop(queue)[1]
-            symbol, cost = self._hits[rank].symbol, entry(rank)[2]
-            if rank in chosen or cost > room:
+            if rank in chosen or (cost := entry(rank)[2]) > room:
                 continue
             room -= cost
             chosen.add(rank)
-            newly_paid = unpaid_parts(symbol)
+            newly_paid = [part for part, _ in self._parts[rank] if part not in paid]
             paid.update(newly_paid)
-            for other in by_path[symbol.path] if len(newly_paid) > 1 else ():
+            for other in by_path[self._hits[rank].symbol.path] if len(newly_paid) > 1 else ():
                 heapq.heappush(queue, entry(other))
         return [self._hits[rank].symbol for rank in sorted(chosen)]
 
@@ -70,6 +65,12 @@ class MoreList:
             files.setdefault(self._short_path(symbol), {}).setdefault(owner, {})[name] = None
         lines = (f"- {path}: {_format_names(owners)}".removesuffix(": ") for path, owners in files.items())
         return str(_HEADING) + "".join(f"{line}\n" for line in lines) if files else ""
+
+    def _parts_of(self, symbol: Symbol) -> list[tuple[str, int]]:
+        """Return the file, the class and the name, each as a key that includes those before it, and with its bytes."""
+        owner, name = _owner_and_name(symbol)
+        parts = (f"- {self._short_path(symbol)}\n", f"{owner}.{{}}" if owner else "", f"{name}, ")
+        return [("\0".join(parts[: end + 1]), utf8_size(part)) for end, part in enumerate(parts)]
 
     def _short_path(self, symbol: Symbol) -> str:
         """Cut a long path to the shortest end that no other file has."""

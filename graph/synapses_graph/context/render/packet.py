@@ -10,6 +10,7 @@ from synapses_graph.context.render import markdown, other_lines
 from synapses_graph.context.render.budget import BudgetSelection
 from synapses_graph.context.render.more import MoreList
 from synapses_graph.context.render.omissions import list_omissions, omissions_footer
+from synapses_graph.context.render.source_options import SourceOptions
 from synapses_graph.context.reply import REDACTION_REMARK, Reply, bytes_allowed, tokens_in, utf8_size
 from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.context.unread import unread_json, unread_remarks
@@ -60,8 +61,9 @@ def _render_within_budget(
     more_list = MoreList(graph, draft, allowed)
     fitted = allowed - more_list.reserved_bytes - other_lines.bytes_to_reserve(graph, draft, allowed)
     room = fitted - utf8_size(head) - min(_FOOTER_BYTES, allowed // 4)
+    options = SourceOptions(graph, draft, sent)
     while True:
-        selection = BudgetSelection(graph, draft, sent, room)
+        selection = BudgetSelection(graph, draft, options, room)
         selection.fill_budget(int(more_list.reserved_bytes * _MORE_LENT_TO_SOURCE))
         borrowed = max(selection.spent - max(room, 0), 0)
         entities = [candidate for key, candidate in draft.candidates.items() if key in selection.shown_lines]

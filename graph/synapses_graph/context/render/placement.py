@@ -12,7 +12,6 @@ from synapses_graph.context.draft import (
 from synapses_graph.context.render import markdown
 from synapses_graph.context.render.source_options import SourceOptions
 from synapses_graph.context.reply import utf8_size
-from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.graph import Graph
 from synapses_graph.model import Symbol
 
@@ -22,7 +21,7 @@ _PRIORITY_POWER = 1.25
 
 
 class Placement:
-    def __init__(self, graph: Graph, draft: PacketDraft, sent: SentLines, room: int) -> None:
+    def __init__(self, graph: Graph, draft: PacketDraft, options: SourceOptions, room: int) -> None:
         self.shown_lines: dict[int, list[int] | None] = {}  # The value is None for a symbol that is only listed.
         self.notes: list[PacketNote] = []
         self.listed_by_note: set[int] = set()  # These symbols need no bullet of their own.
@@ -31,7 +30,7 @@ class Placement:
         self.spent = 0
         self._graph = graph
         self._draft = draft
-        self._options = SourceOptions(graph, draft, sent)
+        self._options = options
         self._max_bytes = self._byte_limit = room
         self._entity_bytes: dict[int, int] = {}
         self._used_headings: set[str] = set()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from synapses_graph.context.draft import HITS_SECTION, Candidate, PacketDraft
 from synapses_graph.context.render import markdown
-from synapses_graph.context.render.excerpts import choose_excerpt_lines, is_outlined
+from synapses_graph.context.render.excerpts import is_outlined, rank_lines, take_best_lines
 from synapses_graph.context.reply import utf8_size
 from synapses_graph.context.sent_lines import SentLines
 from synapses_graph.index.graph import Graph
@@ -32,7 +32,10 @@ class SourceOptions:
         self._graph = graph
         self._draft = draft
         self._sent = sent
+        # A packet tries the same choices many times before it fits.
         self._whole_sizes: dict[int, int] = {}
+        self._ranked_lines: dict[int, list[int]] = {}
+        self._entries_with_source: dict[tuple[int, tuple[int, ...]], str] = {}
         self._hits_with_source = {c.symbol.key for c in draft.in_sections(HITS_SECTION) if c.snippet_priority}
 
     def steps(self, candidate: Candidate) -> Iterator[SourceOption]:
@@ -69,7 +72,9 @@ class SourceOptions:
         taken = {number for other in inner for number in other.line_numbers}
         taken -= {other.name_line for other in inner if candidate.symbol.kind in CONTAINER_KINDS}
         sent = self._sent.in_file_of(candidate.symbol).intersection(candidate.wanted_lines)
-        chosen = choose_excerpt_lines(self._graph, candidate, self._draft.term_weights, allowance, taken | sent)
+        if (key := candidate.symbol.key) not in self._ranked_lines:
+            self._ranked_lines[key] = rank_lines(self._graph, candidate, self._draft.term_weights)
+        chosen = take_best_lines(self._graph, candidate, self._ranked_lines[key], allowance, taken | sent)
         return sorted(sent.union(chosen))
 
     def unsent(self, symbol: Symbol, numbers: list[int]) -> list[int]:
@@ -97,7 +102,9 @@ class SourceOptions:
         lines = self._graph.lines(symbol.file_id) if numbers or candidate.pinned_lines else []
         sent = self._sent.in_file_of(symbol)
         if numbers:
-            return markdown.format_with_source(candidate, numbers, lines, sent)
+            if (key := (symbol.key, tuple(numbers))) not in self._entries_with_source:
+                self._entries_with_source[key] = markdown.format_with_source(candidate, numbers, lines, sent)
+            return self._entries_with_source[key]
         why, unsent = candidate.why, sorted(candidate.pinned_lines - sent)
         if repeated := candidate.pinned_lines & sent:
             why += f" ({markdown.describe_lines(repeated, lines)}, already sent)"
