@@ -69,10 +69,11 @@ class SentLines:
             all_quoted[symbol.path].add(number)
         manifest = dict(self._manifest)
         for path, symbol in symbols.items():
-            lines = self._graph.lines(symbol.file_id)
+            key, lines = key_of(checksums[path]), self._graph.lines(symbol.file_id)
             text = "\n".join(lines[number - 1] for number in sorted(all_printed[path] | all_quoted[path]))
-            numbers = sorted(all_printed[path]), sorted(all_quoted[path])
-            manifest[path] = [_SentVersion(key_of(checksums[path]), *numbers, key_of(text.encode()))]
+            manifest[path] = [
+                _SentVersion(key, sorted(all_printed[path]), sorted(all_quoted[path]), key_of(text.encode()))
+            ]
         # The handle depends only on what was sent, so an edit elsewhere in a file does not change a reply.
         sent = {path: [version[1:] for version in versions] for path, versions in manifest.items()}
         handle = key_of(msgpack.encode(sent, order="sorted"))
