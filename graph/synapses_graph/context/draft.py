@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from msgspec import Struct, field
 
 from synapses_graph.index.unread import UnreadFile
 from synapses_graph.model import Edge, Json, Symbol
-from synapses_graph.search.occurrences import Occurrences
 from synapses_graph.sources.selection import PathPredicate
+
+if TYPE_CHECKING:
+    from synapses_graph.search.occurrences import Occurrences
 
 HITS_SECTION: Final = "hits"
 RELATED_SECTION: Final = "related"
@@ -62,7 +64,7 @@ class PacketDraft(Struct):
     candidates: dict[int, Candidate] = {}  # The keys are those of the symbols, most relevant first.
     spare_hits: list[Candidate] = []  # These are the next best hits, for a model to look through.
     further_hits: list[FurtherHit] = []  # Those of these that the packet does not list are named under `more`.
-    occurrences: list[Occurrences] = []  # Those of these lines that the packet does not print are listed.
+    occurrences: list["Occurrences"] = []  # Those of these lines that the packet does not print are listed.
     focus: list[Symbol] = []  # The sections are about these symbols.
     notes: list[PacketNote] = []
     # The flow that the task asks about, in order: each step's key, and the note that lists it in place of a bullet.
