@@ -94,6 +94,7 @@ def test_task_from_stdin(shop):
     assert shop.run("context", "-", input="coupon discount\n").stdout == shop.context("coupon discount").markdown
 
 
+@pytest.mark.slow
 def test_same_output_whatever_the_hash_seed(shop):
     def outputs(seed):
         environment = os.environ | {"PYTHONHASHSEED": seed}

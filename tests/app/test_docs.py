@@ -95,6 +95,7 @@ def test_readme_question_finds_its_answer_in_this_repository(project):
     assert "def why_not_source" in project.context(task).markdown
 
 
+@pytest.mark.slow
 def test_readme_commands_run_and_give_the_answer_shown(shop):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     commands, shown = re.search(r"(?s)## From the shell\n\n```sh\n(.*?)```.*?````\n(.*?)````", readme).groups()
